@@ -1,0 +1,1 @@
+"""Plumbing that every layer shares: errors, files, processes, the sandbox, pages and statistics."""

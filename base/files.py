@@ -1,0 +1,87 @@
+"""Reading users' files, writing atomically, hashing, and the product's own folders."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError
+
+PRODUCT_ROOT = Path(__file__).resolve().parent.parent
+MAX_TEXT_BYTES = 16 * 2**20
+
+
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    """A file's bytes, or an `InputError` if it is unreadable or larger than `limit`."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1) if os.fstat(file.fileno()).st_size <= limit else None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if data is None or len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit / 2**20:g} MiB")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """UTF-8 text, with or without a byte order mark, with Unix line ends."""
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
+
+
+def read_json(path: Path, limit: int = MAX_TEXT_BYTES) -> Any:
+    try:
+        return json.loads(read_bytes(path, limit))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from error
+
+
+def write_atomic(path: Path, data: bytes | str) -> None:
+    """Replace `path` whole or not at all. An existing file keeps its permissions, and a link stays a link."""
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{os.urandom(6).hex()}.partial")
+    try:
+        partial.write_bytes(data.encode() if isinstance(data, str) else data)
+        if target.exists():
+            partial.chmod(target.stat().st_mode)
+        partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    text = json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    write_atomic(path, text.encode(errors="backslashreplace"))  # a lone surrogate becomes its JSON escape
+
+
+def sha256_bytes(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def sha256_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def inside(root: Path, path: str | Path) -> Path:
+    """`path`, taken from `root`, with links resolved. An `InputError` if it leaves `root`."""
+    try:
+        resolved = (root / path).resolve()
+    except (ValueError, RuntimeError, OSError) as error:
+        raise InputError(f"{str(path)!r} is not a usable path: {error}") from error
+    if not resolved.is_relative_to(root.resolve()):
+        raise InputError(f"{path} is outside the folder {root.name or root}")
+    return resolved
+
+
+def cache_dir() -> Path:
+    """Where pins, installed programs and renders are kept: `SLIDEPROOF_CACHE`, or the user's cache."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("SLIDEPROOF_CACHE") or user_cache_path("slideproof")).absolute()

@@ -1,0 +1,1 @@
+"""Arguments and terminal output: one file per command, imported on use."""

@@ -1,0 +1,63 @@
+"""The `slideproof` command. Each command's module gives `configure(parser)` and `execute(args) -> exit code`."""
+
+import argparse
+import signal
+import sys
+from importlib import import_module
+
+from ..base.errors import SlideproofError
+
+COMMANDS = {
+    "run": "have an agent turn a paper into a deck, then judge and seal the run",
+    "validate": "judge one run",
+    "audit": "check the seal and the verdict of every run below some paths",
+    "report": "write a run's page, or an index of many runs; export a trace as ATIF",
+    "keygen": "make a key pair for signing runs",
+    "replay": "run a recorded run again, with no key and at no cost",
+    "trials": "run a matrix of runtimes, models, skills and papers",
+    "paper": "inspect a paper",
+    "deck": "read, edit, lint, render or compose a deck",
+    "mcp": "serve the deck tools to an agent over MCP",
+    "review": "improve a deck with a proposer and a reviewer",
+    "forge": "improve a skill from evidence",
+    "editbench": "compare deck tools with writing code",
+    "setup": "install pinned programs into the cache",
+    "doctor": "say what is missing and how to get it",
+}
+
+
+def build_parser(command: str | None) -> argparse.ArgumentParser:
+    """The parser, with the arguments of `command` alone: the other commands are never imported."""
+    parser = argparse.ArgumentParser(
+        prog="slideproof", description="Have an agent turn a research paper into a slide deck, and prove that it did."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if name == command:
+            module = import_module(f".{name}", __package__)
+            module.configure(subparser)
+            subparser.set_defaults(execute=module.execute)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    return execute(build_parser(argv[0] if argv else None).parse_args(argv))
+
+
+def execute(args: argparse.Namespace) -> int:
+    """Run a parsed command, and turn what can go wrong into a message and an exit code."""
+    from .output import fail
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` cleans up like Ctrl-C
+    try:
+        return args.execute(args)
+    except SlideproofError as error:
+        return fail(args, str(error), error.exit_code)
+    except BrokenPipeError:
+        return 141
+    except OSError as error:
+        return fail(args, f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
+    except KeyboardInterrupt:
+        return fail(args, "interrupted", 130)

@@ -1,0 +1,49 @@
+"""Results go to stdout, progress and errors to stderr. Users' and models' text is never read as markup."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON document on stdout")
+
+
+def plain(text: object) -> str:
+    """Text that cannot steer a terminal."""
+    return _CONTROLS.sub("\ufffd", str(text))
+
+
+def print_json(value: Any) -> None:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    sys.stdout.write(text.encode(errors="backslashreplace").decode() + "\n")
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table on stdout. The words of a verdict or a severity are coloured."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    colours = {"pass": "green", "fail": "bold red", "unproven": "yellow", "high": "bold red", "medium": "yellow"}
+    table = Table(*(Column(name, overflow="fold") for name in columns), box=box.SIMPLE_HEAD, show_edge=False)
+    for row in rows:
+        table.add_row(*(Text(plain(cell), colours.get(str(cell), "")) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 160).print(table)
+
+
+def progress(message: str) -> None:
+    print(plain(message), file=sys.stderr, flush=True)
+
+
+def fail(args: argparse.Namespace, message: str, exit_code: int) -> int:
+    progress(f"slideproof: {message}")
+    if getattr(args, "json", False):
+        print_json({"error": message})
+    return exit_code

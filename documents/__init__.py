@@ -1,0 +1,1 @@
+"""Papers and decks. Knows nothing of agents or runs."""

@@ -1,0 +1,1 @@
+"""Experiments built from the harness, the validators and the documents."""
