@@ -22,7 +22,7 @@ MOST = {"bullets": 6, "stats": 4, "rows": 12, "columns": 8, "categories": 24, "s
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Part(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class Part(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """A piece of an outline. A misspelt field is an error, never content silently lost."""
 
 
@@ -61,7 +61,7 @@ class Slide(Part):
     notes: str = ""
 
 
-class Outline(Part):
+class Outline(Part, kw_only=True):
     """`title`, `subtitle` and `authors` make the first slide, so a deck has `len(slides) + 1` slides."""
 
     title: str
