@@ -1,0 +1,197 @@
+"""How wide text is and where it wraps, in points, with the same answer on every machine.
+
+Widths come from `font_widths.json`: the advances of open fonts that were drawn to the metrics of Calibri, Arial and
+the other Office staples, and that the embedded renderer draws with. No system font is consulted. Kerning is left out,
+which errs wide by about one part in a hundred.
+"""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+LINE_HEIGHT = 1.2
+"""Single spacing, as a multiple of the font size."""
+
+_TAB = 72.0
+_TWINS = {
+    "Carlito": ("calibri", "calibri light", "carlito"),
+    "Caladea": ("cambria", "cambria math", "caladea"),
+    "Gelasio": ("georgia", "gelasio"),
+    "Selawik": ("segoe ui", "selawik"),
+    "Liberation Sans": ("arial", "helvetica", "arimo", "liberation sans", "arial unicode ms"),
+    "Liberation Serif": ("times new roman", "times", "tinos", "liberation serif"),
+    "Liberation Mono": ("courier new", "courier", "cousine", "liberation mono"),
+}
+# Other fonts borrow the nearest family, scaled to about their width. The first match wins.
+_STAND_INS = (
+    ("consolas", "Liberation Mono", 0.917),
+    ("mono|code|menlo|monaco|console|typewriter", "Liberation Mono", 1.0),
+    ("narrow|cond|impact|oswald|bebas|agency", "Liberation Sans", 0.82),
+    ("arial black", "Liberation Sans", 1.24),
+    ("verdana|dejavu sans|montserrat|lucida", "Liberation Sans", 1.12),
+    ("century gothic|poppins|bookman", "Liberation Sans", 1.07),
+    ("aptos|franklin|lato", "Carlito", 1.06),
+    ("gill sans|corbel|candara|tw cen|source sans|myriad", "Carlito", 1.0),
+    ("garamond|perpetua|baskerville|goudy", "Liberation Serif", 0.96),
+    ("palatino|antiqua|constantia|century|(?<!sans.)serif", "Caladea", 1.04),
+    ("", "Liberation Sans", 1.0),
+)
+_WIDE = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60\U0001f300-\U0001faff\U00020000-\U0003ffff"
+_OPENERS = "（「『【《〈〔［｛"
+_CLOSERS = "）」』】》〉〕］｝、。，．！？：；ーぁぃぅぇぉっゃゅょァィゥェォッャュョ・"
+# What is never broken: one ideograph with its punctuation, or a word up to a hyphen; each with the spaces after it.
+_PIECE = re.compile(
+    f"[\n\v\t]|(?:[{_OPENERS}]*(?:[{_WIDE}]|-*[^-–— \n\v\t\u200b{_WIDE}]+[-–—]*|[-–—]+)[{_CLOSERS}]*|[ \u200b])[ \u200b]*"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Font:
+    family: str = "Calibri"
+    size: float = 18.0
+    bold: bool = False
+    italic: bool = False
+    spacing: float = 0.0
+    """Extra points after each character."""
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    width: float
+    size: float
+    """The largest font size on the line."""
+
+
+Span = tuple[str, Font]
+
+
+def text_width(text: str, font: Font) -> float:
+    """The width of `text` on one line."""
+    advances = _advances(font.family, font.bold, font.italic)
+    return sum(map(advances.__getitem__, text)) * font.size + font.spacing * len(text)
+
+
+def wrap(text: str, font: Font, width: float) -> list[str]:
+    """The lines of `text` in a column `width` wide. Take the box's insets and the bullet's indent off first."""
+    return [line.text for line in wrap_spans([(text, font)], width)]
+
+
+def text_height(text: str, font: Font, width: float, line_spacing: float = 1.0) -> float:
+    """The height of `text` once wrapped."""
+    return len(wrap(text, font, width)) * font.size * LINE_HEIGHT * line_spacing
+
+
+def fit_size(
+    text: str, font: Font, width: float, height: float, *, smallest: float = 10, line_spacing: float = 1.0
+) -> float | None:
+    """The largest size, from `font.size` down in whole points, at which `text` fits. None if `smallest` does not."""
+    while font.size >= smallest:
+        if text_height(text, font, width, line_spacing) <= height:
+            return font.size
+        font = replace(font, size=font.size - 1)
+    return None
+
+
+def wrap_spans(spans: Sequence[Span], width: float, first_indent: float = 0.0) -> list[Line]:
+    """Wrap one paragraph of mixed fonts as PowerPoint does: greedily, and through a word only if it fills a line."""
+    lines: list[Line] = []
+    text, pen, inked, size = "", first_indent, 0.0, 0.0
+
+    def end_line(font: Font) -> None:
+        nonlocal text, pen, inked, size
+        lines.append(Line(text.rstrip(), inked, size or font.size))
+        text, pen, inked, size = "", 0.0, 0.0, 0.0
+
+    for word in _words(spans, width):
+        last, font = word[-1]
+        if last in "\n\v":
+            end_line(font)
+            continue
+        advance = _TAB - pen % _TAB if last == "\t" else _width(word)
+        ink = advance - text_width(last[len(last.rstrip(" ")) :], font)
+        if text and pen + ink > width + 0.01:
+            end_line(font)
+        text += "".join(piece for piece, _ in word)
+        inked = pen + ink if last.strip() else inked
+        pen += advance
+        size = max(size, *(font.size for _, font in word))
+    end_line(spans[-1][1] if spans else Font())
+    return lines
+
+
+def has_exact_metrics(family: str) -> bool:
+    """False for a font that is measured by a stand-in, which may be off by a tenth."""
+    return any(family.lower() in names for names in _TWINS.values())
+
+
+@cache
+def common_characters() -> frozenset[str]:
+    """The characters that the embedded renderer's main text fonts all have."""
+    return frozenset(_face("Carlito")) & frozenset(_face("Liberation Sans"))
+
+
+def _words(spans: Iterable[Span], width: float) -> Iterator[list[Span]]:
+    """Unbreakable stretches, which may change font midway. One wider than `width` comes a character at a time."""
+    rest = [span for span in reversed(list(spans)) if span[0]]
+    for piece in _PIECE.findall("".join(text for text, _ in reversed(rest))):
+        word: list[Span] = []
+        wanted = len(piece)
+        while wanted:
+            text, font = rest.pop()
+            word.append((text[:wanted], font))
+            if len(text) > wanted:
+                rest.append((text[wanted:], font))
+            wanted -= len(word[-1][0])
+        if _width([(text.rstrip(" "), font) for text, font in word]) > width + 0.01:
+            yield from ([(character, font)] for text, font in word for character in text)
+        else:
+            yield word
+
+
+def _width(spans: Iterable[Span]) -> float:
+    return sum(text_width(text, font) for text, font in spans)
+
+
+class _Advances(dict[str, float]):
+    """Advances in ems. A character outside the table is as wide as its base letter, or as its script usually is."""
+
+    def __missing__(self, character: str) -> float:
+        base = unicodedata.normalize("NFD", character)[0]
+        if unicodedata.category(character) in ("Mn", "Me", "Cf", "Cc"):
+            advance = 0.0
+        elif unicodedata.east_asian_width(character) in "WF":
+            advance = 1.0
+        elif base in self:
+            advance = self[base]
+        else:
+            advance = 0.75 if unicodedata.category(character).startswith("S") else 0.5
+        self[character] = advance
+        return advance
+
+
+@cache
+def _advances(family: str, bold: bool, italic: bool) -> _Advances:
+    name = family.lower()
+    twins = ((twin, 1.0) for twin, names in _TWINS.items() if name in names)
+    stand_ins = ((twin, scale) for pattern, twin, scale in _STAND_INS if re.search(pattern, name))
+    twin, scale = next(twins, None) or next(stand_ins)
+    face = twin + " Bold" * bold + " Italic" * italic
+    if face not in _table():  # Gelasio has no bold here, and Selawik no italic
+        face, scale = (f"{twin} Bold", scale) if bold and f"{twin} Bold" in _table() else (twin, scale + 0.14 * bold)
+    return _Advances({key: value * scale for key, value in (_face("Liberation Sans") | _face(face)).items()})
+
+
+@cache
+def _face(name: str) -> dict[str, float]:
+    pairs = zip(_table()["characters"], _table()[name].split(), strict=True)
+    return {character: int(advance) / 1000 for character, advance in pairs if advance != "0"}
+
+
+@cache
+def _table() -> dict[str, str]:
+    return json.loads(Path(__file__).with_name("font_widths.json").read_bytes())
