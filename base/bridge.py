@@ -1,4 +1,4 @@
-"""Runs inside a sandbox: `bridge.py PORT SOCKET COMMAND...` leads a loopback port to a Unix socket, then runs COMMAND."""
+"""`bridge.py PORT SOCKET COMMAND...`, in a sandbox: lead a loopback port to a Unix socket, then run COMMAND."""
 
 import os
 import socket

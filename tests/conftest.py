@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from slideproof.base.files import cache_dir
+from slideproof.base.programs import installed, programs_dir
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-INSTALLED = cache_dir() / "programs"
+INSTALLED = programs_dir()
 KEPT = ("PATH", "LANG", "CI", "SLIDEPROOF_CORPUS", "SLIDEPROOF_OFFICIAL_REPO")
 
 
@@ -50,7 +50,7 @@ def need():
 
     def check(*programs):
         for program in programs:
-            if not (shutil.which(program) or (INSTALLED / program).exists()):
+            if not (shutil.which(program) or installed(program)):
                 pytest.skip(f"{program} is not installed")
 
     return check
