@@ -1,0 +1,100 @@
+"""A run folder as the gates see it: paths that cannot leave it, and things that are read once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..base.errors import InputError
+from ..base.files import inside
+from .kept import kept_files
+from .protocol import Protocol
+from .record import RECEIPT_FILE, Receipt, RunRecord, read_struct
+from .streams import Trace
+from .verdict import Pointer
+
+T = TypeVar("T")
+
+
+@dataclass
+class Evidence:
+    """`protocol` is the auditor's, with the pins that it leaves open filled in from the run's records."""
+
+    run: Path
+    protocol: Protocol
+    runtime: str = "builtin"
+    record: RunRecord | None = None  # None in the book's format
+    secrets: Sequence[str] = ()  # exact values to scan for
+    _shared: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)
+
+    def file(self, name: str) -> Path:
+        """A regular file of the run. An `InputError` if there is none, or a link takes it out of the run."""
+        if not (path := inside(self.run, name)).is_file():
+            raise InputError(f"{name} is missing")
+        return path
+
+    @property
+    def workspace(self) -> Path:
+        return inside(self.run, "workspace")
+
+    def name_of(self, placeholder: str) -> str:
+        """Where `$deck`, `$grid`, `$visuals` or `$paper` should be, from the run."""
+        return f"workspace/{self.protocol.fill(placeholder)}"
+
+    @property
+    def paper(self) -> Path:
+        return self.file(self.name_of("$paper"))
+
+    @property
+    def deck(self) -> Path:
+        return self.file(self.name_of("$deck"))
+
+    @property
+    def visuals_manifest(self) -> Path:
+        return self.file(self.name_of("$visuals"))
+
+    @property
+    def grids(self) -> list[Path]:
+        """The grid, or its sheets `NAME-1.jpg`, `NAME-2.jpg`... when it was split."""
+        grid = Path(self.name_of("$grid"))
+        sheets: list[Path] = []
+        while not (self.run / grid).exists():
+            sheet = grid.with_stem(f"{grid.stem}-{len(sheets) + 1}")
+            if not (self.run / sheet).exists():
+                break
+            sheets.append(self.file(sheet.as_posix()))
+        return sheets or [self.file(grid.as_posix())]
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """Every kept file, by its name in the run."""
+        return kept_files(self.run)
+
+    @cached_property
+    def receipt(self) -> Receipt:
+        return read_struct(self.file(RECEIPT_FILE), Receipt)
+
+    @property
+    def stream_name(self) -> str:
+        return f"{self.runtime}_stream.jsonl"
+
+    @property
+    def trace(self) -> Trace:
+        return Trace(self.file(self.stream_name), self.runtime)
+
+    def point(
+        self, path: Path, *, line: int | None = None, slide: int | None = None, page: int | None = None
+    ) -> Pointer:
+        return Pointer(path.relative_to(self.run.resolve()).as_posix(), line, slide, page)
+
+    def shared(self, read: Callable[["Evidence"], T]) -> T:
+        """`read(self)`, worked out once for all the gates of a lane. If it raised, it raises for each of them."""
+        if read not in self._shared:
+            try:
+                self._shared[read] = read(self)
+            except Exception as error:
+                self._shared[read] = error
+        if isinstance(value := self._shared[read], Exception):
+            raise value
+        return value

@@ -1,0 +1,33 @@
+"""Which files of a folder are evidence."""
+
+import os
+import unicodedata
+from pathlib import Path
+
+from ..base.errors import InputError
+
+MANIFEST_FILE = "manifest.json"
+SIGNATURE_FILE = "manifest.dsse.json"
+DERIVED = frozenset({"report.html", "trajectory.json"})  # made from a sealed folder, at its top
+NOT_KEPT = frozenset({"node_modules", "__pycache__", ".git", ".cache", ".npm", ".venv", ".DS_Store", "Thumbs.db"})
+MAX_FILES = 200_000
+
+
+def kept_files(folder: Path) -> dict[str, Path]:
+    """Regular files by their names, which are the same on every system. Links are neither followed nor listed."""
+    found: dict[str, Path] = {}
+    waiting = [("", str(folder.resolve()))]
+    while waiting:
+        prefix, directory = waiting.pop()
+        with os.scandir(directory) as entries:
+            for entry in entries:
+                if entry.name in NOT_KEPT:
+                    continue
+                name = prefix + unicodedata.normalize("NFC", entry.name)
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append((f"{name}/", entry.path))
+                elif entry.is_file(follow_symlinks=False):
+                    found[name] = Path(entry.path)
+        if len(found) > MAX_FILES:
+            raise InputError(f"{folder} holds more than the limit of {MAX_FILES:,} files")
+    return dict(sorted(found.items()))

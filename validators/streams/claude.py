@@ -1,0 +1,141 @@
+"""Claude Code's `--output-format stream-json`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from .events import End, Event, Result, Retry, Said, SkillBody, Start, TaskEnd, Tokens
+from .reader import Reader, decode
+
+_SKILL_BODY = re.compile(r"Base directory for this skill: ([^\r\n]*)\s*(.*)", re.S)
+_BACKGROUND = re.compile(r"Command (?:running in|.{0,80}?(?:moved to|backgrounded)).{0,40}?\bID:? ?([\w-]+)")
+_TASK_STATUS = re.compile(r"<status>(completed|failed|killed)</status>")
+_TASK_EXIT = re.compile(r"<exit_code>(-?\d+)</exit_code>")
+
+
+class _Source(Struct):
+    data: str = ""
+
+
+class _Block(Struct):
+    type: str
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    input: Any = None
+    tool_use_id: str = ""
+    content: "str | list[_Block] | None" = None
+    is_error: bool | None = None
+    source: _Source | None = None
+
+
+class _Usage(Struct):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+
+
+class _Message(Struct):
+    content: str | list[_Block] = ""
+    id: str | None = None
+    usage: _Usage | None = None
+
+
+class _ShellDetails(Struct):
+    interrupted: bool = False
+    backgroundTaskId: str | None = None
+
+
+class _Line(Struct):
+    type: str
+    subtype: str = ""
+    message: _Message | str | None = None
+    tool_use_result: Raw = Raw()  # repeats an image, so it is decoded only for a command
+    cwd: str = ""
+    model: str = ""
+    claude_code_version: str = ""
+    skills: list[str] | None = None
+    slash_commands: list[str] = []
+    is_error: bool | None = None
+    result: str | None = None
+    error: Any = None
+    error_status: int | None = None
+    task_id: str = ""
+    status: Any = None
+    summary: str = ""
+
+
+class ClaudeReader(Reader):
+    TOOLS = {
+        "Skill": ("skill", "skill"),
+        "Read": ("read", "file_path"),
+        "Write": ("write", "file_path"),
+        "Edit": ("edit", "file_path"),
+        "MultiEdit": ("edit", "file_path"),
+        "Bash": ("shell", "command"),
+        "TaskOutput": ("poll", "task_id"),
+        "BashOutput": ("poll", "bash_id"),
+    }
+    _message_id: str | None = None
+
+    def interpret(self, line: bytes) -> Iterator[Event]:
+        event = decode(line, _Line)
+        match event.type, event.subtype:
+            case "assistant" | "user", _:
+                if not isinstance(event.message, _Message):
+                    raise ValueError("it has no message")
+                yield from self._assistant(event.message) if event.type == "assistant" else self._user(event)
+            case "system", "init":
+                version, commands = event.claude_code_version, event.slash_commands
+                yield Start(self.line, version, event.model, event.cwd, event.skills, commands)
+            case "system", "api_retry":
+                yield Retry(self.line, event.error_status, str(event.error or ""))
+            case "system", "task_notification":
+                ok = event.status == "completed" and not re.search(r"exit code [1-9]", event.summary)
+                yield TaskEnd(self.line, event.task_id, ok)
+            case "result", _:  # an API error has the subtype "success"
+                ok = event.is_error is False and event.subtype in ("success", "")
+                yield End(self.line, ok, event.result or event.subtype)
+            case _:
+                pass  # progress, hooks, rate limits: nothing in them can prove a step
+
+    def _assistant(self, message: _Message) -> Iterator[Event]:
+        if (usage := message.usage) and (message.id is None or message.id != self._message_id):  # sent per block
+            cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
+            yield Tokens(self.line, usage.input_tokens + cached, usage.output_tokens)
+        self._message_id = message.id
+        for block in _blocks(message.content):
+            if block.type == "text":
+                yield Said(self.line, block.text)
+            elif block.type == "tool_use":
+                yield self.call(block.id, block.name, block.input if isinstance(block.input, dict) else {})
+
+    def _user(self, event: _Line) -> Iterator[Event]:
+        assert isinstance(event.message, _Message)
+        for block in _blocks(event.message.content):
+            if block.type == "tool_result":
+                yield from self._result(block, event.tool_use_result)
+            elif block.type == "text" and (body := _SKILL_BODY.match(block.text)):
+                yield SkillBody(self.line, body[1], body[2])
+
+    def _result(self, block: _Block, details: Raw) -> Iterator[Event]:
+        call, parts = self.answered(block.tool_use_id), _blocks(block.content or "")
+        text = "\n".join(part.text for part in parts if part.type == "text")
+        image = next((part.source.data if part.source else "" for part in parts if part.type == "image"), None)
+        result = Result(self.line, call, not block.is_error and not text.startswith("<tool_use_error>"), text, image)
+        if call.action == "shell" and result.ok:
+            shell = decode(details, _ShellDetails) if bytes(details)[:1] == b"{" else _ShellDetails()
+            moved = _BACKGROUND.match(text)
+            result.task = shell.backgroundTaskId or (moved[1] if moved else None)
+            result.ok = not (result.task or shell.interrupted or call.arguments.get("run_in_background"))
+        yield result
+        if call.action == "poll" and result.ok and (status := _TASK_STATUS.search(text.partition("<output>")[0])):
+            code = _TASK_EXIT.search(text)
+            yield TaskEnd(self.line, call.target, status[1] == "completed" and (not code or code[1] == "0"), text)
+
+
+def _blocks(content: str | list[_Block]) -> list[_Block]:
+    return [_Block("text", content)] if isinstance(content, str) else content

@@ -1,0 +1,129 @@
+"""Kimi Code's `--output-format stream-json`, 0.31 and 2.x.
+
+Its results carry no error flag, so each tool's success is told from the form of its answer.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from .events import Call, End, Event, Result, Retry, Said, Start, TaskEnd
+from .reader import Reader, decode, parse_arguments
+
+_WORKED = {
+    "Skill": re.compile(r'Skill "[^"]*" loaded'),
+    "Read": re.compile(r"(<system>.*?</system>\s*)?( *\d+\t|$)", re.S),
+    "Write": re.compile(r"(Wrote|Appended) "),
+    "Edit": re.compile(r"Replaced "),
+}
+_REFUSED = re.compile(r'Invalid args for tool |Tool "[^"]*" (not found|was not run|failed|was (denied|blocked))')
+_COMMAND_FAILED = re.compile(r"Command (failed with exit code|killed by|timed out|was (killed|aborted))|Interrupted by")
+_TASK = re.compile(r"^task_id: ?(\S+)", re.M)
+_STATUS = re.compile(r"^status: ?(\w+)", re.M)
+_EXIT_CODE = re.compile(r"^exit_code: ?(-?\d+)", re.M)
+
+
+class _Url(Struct):
+    url: str = ""
+
+
+class _Part(Struct):
+    type: str
+    text: str = ""
+    imageUrl: _Url | None = None
+    image_url: _Url | None = None
+
+
+class _Function(Struct):
+    name: str
+    arguments: str | dict[str, Any] | None = None
+
+
+class _ToolCall(Struct):
+    id: str
+    function: _Function
+
+
+class _Line(Struct):
+    role: str
+    type: str = ""
+    content: str | list[_Part] | None = None
+    tool_calls: list[_ToolCall] | None = None
+    tool_call_id: str = ""
+    version: str = ""
+    status_code: int | None = None
+    error_message: str = ""
+
+
+class KimiReader(Reader):
+    TOOLS = {
+        "Skill": ("skill", "skill"),
+        "Read": ("read", "path"),
+        "ReadMediaFile": ("look", "path"),
+        "Write": ("write", "path"),
+        "Edit": ("edit", "path"),
+        "Bash": ("shell", "command"),
+        "TaskOutput": ("poll", "task_id"),
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._running: dict[str, Call] = {}  # commands in the background, whose result may come a second time
+
+    def interpret(self, line: bytes) -> Iterator[Event]:
+        event = decode(line, _Line)
+        match event.role, event.type:
+            case "assistant", _:
+                if text := _text(event.content):
+                    yield Said(self.line, text)
+                for made in event.tool_calls or ():
+                    given = made.function.arguments or {}
+                    arguments = parse_arguments(given) if isinstance(given, str) else given
+                    yield self.call(made.id, made.function.name, arguments)
+            case "tool", _:
+                yield from self._result(event)
+            case "meta", "system.version":
+                yield Start(self.line, event.version)
+            case "meta", "turn.step.retrying":
+                yield Retry(self.line, event.status_code, event.error_message)
+            case "meta", "session.resume_hint":  # printed only when the turn ended well
+                yield End(self.line, True)
+            case "meta" | "user" | "system", _:
+                pass
+            case _:
+                raise ValueError("it has an unknown role")
+
+    def _result(self, event: _Line) -> Iterator[Event]:
+        id, content = event.tool_call_id, event.content
+        call = self._running.pop(id) if id in self._running and id not in self.waiting else self.answered(id)
+        if call.action == "look" and isinstance(content, str) and content.startswith("[{"):
+            content = decode(content, list[_Part])
+        text = _text(content)
+        result = Result(self.line, call, not _REFUSED.match(text), text)
+        if call.action == "look":
+            urls = [part.imageUrl or part.image_url for part in content] if isinstance(content, list) else []
+            result.image = next((_image(url.url) for url in urls if url), None)
+            result.ok = result.image is not None
+        elif call.name in _WORKED:
+            result.ok = bool(_WORKED[call.name].match(text))
+        elif call.action == "shell":
+            task, status = _TASK.search(text, 0, 2000), _STATUS.search(text, 0, 2000)
+            if status and status[1] == "running" and (task or status.start() == 0):
+                result.ok, result.task = False, task[1] if task else id
+                self._running[id] = call
+            elif _COMMAND_FAILED.search(text, max(0, len(text) - 1000)):
+                result.ok = False
+        yield result
+        if call.action == "poll" and (status := _STATUS.search(text)) and status[1] != "running":
+            code = _EXIT_CODE.search(text)
+            yield TaskEnd(self.line, call.target, status[1] == "completed" and (not code or code[1] == "0"), text)
+
+
+def _text(content: str | list[_Part] | None) -> str:
+    return content if isinstance(content, str) else "".join(part.text for part in content or ())
+
+
+def _image(url: str) -> str:
+    return url.partition(",")[2] if url.startswith("data:") else url
