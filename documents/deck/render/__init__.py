@@ -6,7 +6,7 @@ from ....base.exports import lazy
 from .interface import DEFAULT_WIDTH, RenderedSlide, Renderer, chosen_slides
 
 if TYPE_CHECKING:
-    from .deck import render_deck, write_slides
+    from .powerpoint import render_deck, write_slides
     from .grid import make_grid, write_grid
 
 __all__ = [
@@ -19,4 +19,4 @@ __all__ = [
     "write_grid",
     "write_slides",
 ]
-__getattr__ = lazy(__name__, {".deck": ["render_deck", "write_slides"], ".grid": ["make_grid", "write_grid"]})
+__getattr__ = lazy(__name__, {".powerpoint": ["render_deck", "write_slides"], ".grid": ["make_grid", "write_grid"]})

@@ -1,0 +1,130 @@
+"""Cuts one slide out of a deck, with all that it is drawn from and nothing else.
+
+Both renderers load whatever they are given, so this is what makes the cost of a slide independent of the deck's
+length. It also names the slide for the cache, and keeps linked files and addresses out of the renderers' reach.
+"""
+
+import copy
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from ..deck import Deck
+from ..package import Package, Relationship
+from ..xml import A, Element, P, R, find, find_all, local, new, number, parse, remove, serialize
+
+_UNSEEN = {
+    *("slide", "notesSlide", "notesMaster", "handoutMaster", "comments", "commentAuthors", "authors", "tags"),
+    *("customXml", "vbaProject", "control"),
+}
+_EMPTIED = {"video", "audio", "media", "package"}
+_WITH_SHAPES = ("slide", "slideLayout", "slideMaster")
+_DECK_SETTINGS = ("sldMasterIdLst", "sldIdLst", "sldSz", "notesSz", "embeddedFontLst", "defaultTextStyle")
+
+
+class Part(NamedTuple):
+    name: str
+    kind: str  # that of the relationship that leads to it
+    data: bytes
+    links: tuple[Relationship, ...]
+
+
+@dataclass(frozen=True)
+class Extract:
+    """A deck of one slide."""
+
+    source: Package
+    parts: tuple[Part, ...]  # the presentation comes first
+    number: int  # what its slide number field shows
+    digest: str
+
+    def to_pptx(self, adapt: Callable[[Element], None] | None = None) -> bytes:
+        """The deck as a file. `adapt` may change the XML of the slide, its layout and its master."""
+        package = Package.empty(self.source.label)
+        package.relate("", "officeDocument", self.parts[0].name)
+        for name, kind, data, links in self.parts:
+            if kind in _WITH_SHAPES:
+                root = copy.deepcopy(self.source.xml(name))
+                root.attrib.pop("show", None)
+                _keep_linked(find(root, "p:sldLayoutIdLst"), links)
+                _freeze_fields(root, self.number)
+                if adapt:
+                    adapt(root)
+                data = serialize(root)
+            package.create(name, self.source.content_type(name) or "application/octet-stream", data)
+            for link in links:
+                package.relate(name, link.type, link.target, link.external, link.id)
+        return package.to_bytes()
+
+
+class Extractor:
+    """Cuts slides out of one deck. What they share is read and hashed once."""
+
+    def __init__(self, deck: Deck) -> None:
+        self._deck, self._package = deck, deck.package
+        self._read = cache(deck.package.read)
+        self._hash = cache(lambda data: hashlib.sha256(data).digest())
+        links = deck.package.relationships(deck.part).values()
+        self._deck_links = [link for link in links if link.kind in ("slideMaster", "tableStyles", "font")]
+        self._slide_links = {link.target: link._replace(id="slide") for link in links}
+        root = copy.deepcopy(deck.root)
+        root.attrib.pop("firstSlideNum", None)
+        remove(child for child in root if local(child) not in _DECK_SETTINGS)
+        for entries in find_all(root, "p:sldIdLst"):
+            entries[:] = [new("p:sldId", id=256, r_id="slide")]
+        self._settings = serialize(root)
+
+    def extract(self, position: int) -> Extract:
+        slide = self._slide_links[self._deck.slide(position).part]
+        parts: dict[str, Part] = {}
+        self._collect(slide, parts)
+        links = [link for link in self._deck_links if link.kind != "slideMaster" or link.target in parts]
+        links = (slide, *(link for link in links if self._collect(link, parts)))
+        root = parse(self._settings)
+        _keep_linked(find(root, "p:sldMasterIdLst"), links)
+        whole = (Part(self._deck.part, "officeDocument", serialize(root), links), *parts.values())
+        shown = position - 1 + int(number(self._deck.root.get("firstSlideNum"), 1))
+        digest = hashlib.sha256(repr(any(map(self._shows_number, whole)) and shown).encode())
+        order = {part.name: index for index, part in enumerate(whole)}  # not names, which differ in a copied slide
+        for part in whole:
+            targets = sorted((link.id, order.get(link.target, -1)) for link in part.links)
+            digest.update(self._hash(part.data) + repr(targets).encode())
+        return Extract(self._package, whole, shown, digest.hexdigest())
+
+    def _collect(self, link: Relationship, parts: dict[str, Part]) -> bool:
+        """Add the part that `link` leads to, and what that needs. False if the link is to be dropped."""
+        name, kind = link.target, link.kind
+        if link.external:
+            return kind == "hyperlink"
+        if name not in parts and name in self._package:
+            parts[name] = part = Part(name, kind, b"" if kind in _EMPTIED else self._read(name), ())
+            wanted = (
+                onward
+                for onward in self._package.relationships(name).values()
+                if onward.kind not in _UNSEEN
+                and not (kind == "slideMaster" and onward.kind == "slideLayout" and onward.target not in parts)
+            )
+            parts[name] = part._replace(links=tuple(onward for onward in wanted if self._collect(onward, parts)))
+        return name in parts
+
+    def _shows_number(self, part: Part) -> bool:
+        """A field in a placeholder of a layout or master is only a pattern for the slide's own."""
+        if part.kind not in _WITH_SHAPES or b"slidenum" not in part.data:
+            return False
+        fields = (field for field in self._package.xml(part.name).iter(A + "fld") if field.get("type") == "slidenum")
+        shapes = (next(field.iterancestors(P + "sp"), None) for field in fields)
+        return any(part.kind == "slide" or find(shape, "p:nvSpPr/p:nvPr/p:ph") is None for shape in shapes)
+
+
+def _keep_linked(entries: Element, links: tuple[Relationship, ...]) -> None:
+    kept = {link.id for link in links}
+    remove(entry for entry in (() if entries is None else entries) if entry.get(R + "id") not in kept)
+
+
+def _freeze_fields(root: Element, position: int) -> None:
+    """Fields become plain text: the slide's true number, and dates as they were saved."""
+    for field in list(root.iter(A + "fld")):
+        text = str(position) if field.get("type") == "slidenum" else field.findtext(A + "t")
+        field.getparent().replace(field, new("a:r", find(field, "a:rPr"), new("a:t", text)))

@@ -1,0 +1,98 @@
+"""LibreOffice, started on first use and kept warm until this process ends."""
+
+import atexit
+import os
+import select
+import shutil
+import sys
+import tempfile
+import threading
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+
+from ....base import process
+
+_TIMEOUT = 120
+_PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
+_LIBRARIES = ("libmergedlo.so", "libsofficeapp.so")
+
+
+def draw(deck: bytes, width: int, height: int) -> bytes | None:
+    """The first slide of `deck` as a PNG. None if LibreOffice is absent, or could not draw it."""
+    program = find_program()
+    pdf = _office(program, os.getpid()).convert(deck) if program else None
+    if not pdf:
+        return None
+    import pymupdf
+
+    with pymupdf.open(stream=pdf) as document:
+        page = document[0]
+        return page.get_pixmap(matrix=pymupdf.Matrix(width / page.rect.width, height / page.rect.height)).tobytes()
+
+
+def find_program() -> Path | None:
+    """`SLIDEPROOF_SOFFICE`, or else LibreOffice on PATH or in its usual place on macOS."""
+    chosen = os.environ.get("SLIDEPROOF_SOFFICE")
+    found = next(filter(None, map(shutil.which, [chosen] if chosen else _PROGRAMS)), None)
+    return Path(found) if found else None
+
+
+class _Office:
+    """One profile and one worker. Where LibreOffice can't be loaded as a library, each call starts it afresh."""
+
+    def __init__(self, program: Path) -> None:
+        self._program = program
+        self._library = next(
+            (path for name in _LIBRARIES if (path := program.resolve().with_name(name)).exists()), None
+        )
+        self._folder = Path(tempfile.mkdtemp(prefix="slideproof-office-"))
+        self._profile = (self._folder / "profile").as_uri()
+        self._environment = process.bare_environment(self._folder) | {"TMPDIR": str(self._folder)}
+        self._worker: process.Child | None = None
+        self._running = ExitStack()
+        self._turn = threading.Lock()
+        atexit.register(self._close, os.getpid())
+
+    def convert(self, deck: bytes) -> bytes | None:
+        source, target = self._folder / "slide.pptx", self._folder / "slide.pdf"
+        with self._turn:
+            target.unlink(missing_ok=True)
+            source.write_bytes(deck)
+            if not self._convert_warm(source, target):
+                options = [f"-env:UserInstallation={self._profile}", "--headless", "--convert-to", "pdf"]
+                command = [self._program, *options, "--outdir", self._folder, source]
+                if not process.run(command, env=self._environment, timeout=_TIMEOUT).ok:
+                    return None
+            return target.read_bytes() if target.exists() else None
+
+    def _convert_warm(self, source: Path, target: Path) -> bool:
+        if not self._library:
+            return False
+        if not self._worker:
+            command = [sys.executable, "-I", Path(__file__).with_name("office_worker.py"), self._library, self._profile]
+            child = process.Child(command, env=self._environment, stdin=process.PIPE, stdout=process.PIPE)
+            self._worker = self._running.enter_context(child)
+        requests, answers = self._worker.process.stdin, self._worker.process.stdout
+        assert requests and answers
+        answered = False
+        try:
+            with suppress(BrokenPipeError):
+                os.write(requests.fileno(), f"{source.as_uri()} {target.as_uri()}\n".encode())
+                answered = bool(select.select([answers], [], [], _TIMEOUT)[0] and os.read(answers.fileno(), 1))
+        finally:
+            if not answered:  # it crashed, hung or was interrupted: a late answer must not pass for the next slide's
+                self._running.close()
+                self._worker = None
+        return answered
+
+    def _close(self, owner: int) -> None:
+        if owner == os.getpid():
+            self._running.close()
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+
+@cache
+def _office(program: Path, _owner: int) -> _Office:
+    """A forked process gets its own."""
+    return _Office(program)

@@ -1,0 +1,102 @@
+"""Draws the slides of a PowerPoint file, each by the cheapest route that shows it truly."""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from ....base.errors import InputError, SetupError
+from ....base.files import sha256_bytes, write_atomic
+from ..deck import Deck
+from . import cache as store
+from .extract import Extract, Extractor
+from .interface import DEFAULT_WIDTH, MAX_WIDTH, MIN_WIDTH, RenderedSlide, chosen_slides
+
+Engine = Literal["auto", "embedded", "libreoffice"]
+
+
+def render_deck(
+    source: Deck | Path | str,
+    slides: Iterable[int] | None = None,
+    width: int = DEFAULT_WIDTH,
+    *,
+    engine: Engine = "auto",
+) -> list[RenderedSlide]:
+    """PNGs of `slides` (counted from 1; all by default, hidden ones too), `width` pixels wide.
+
+    A slide that has not changed since it was last drawn comes from the cache. One that needs LibreOffice, where there
+    is none, comes back with `missing` set and a banner that says so.
+    """
+    if not MIN_WIDTH <= width <= MAX_WIDTH:
+        raise InputError(f"the width must be between {MIN_WIDTH} and {MAX_WIDTH} pixels, not {width}")
+    deck = source if isinstance(source, Deck) else Deck.open(source)
+    extractor = Extractor(deck)
+    rendered = []
+    for number in chosen_slides(slides, len(deck.slides)):
+        extract = extractor.extract(number)
+        key = sha256_bytes(f"{_version()} {engine} {width} {extract.digest}".encode())
+        if kept := store.load(key):
+            rendered.append(RenderedSlide(number, kept[1], kept[0], cached=True))
+            continue
+        slide = _draw(number, extract, deck.size, width, engine)
+        if not slide.missing:
+            store.store(key, slide.renderer, slide.png)
+        rendered.append(slide)
+    return rendered
+
+
+def write_slides(slides: Sequence[RenderedSlide], folder: Path) -> list[Path]:
+    """Save each slide as `slide-NNN.png` in `folder`."""
+    paths = [folder / f"slide-{slide.slide:03}.png" for slide in slides]
+    for path, slide in zip(paths, slides, strict=True):
+        write_atomic(path, slide.png)
+    return paths
+
+
+def _draw(number: int, extract: Extract, size: tuple[float, float], width: int, engine: Engine) -> RenderedSlide:
+    from . import embedded
+
+    height = max(1, round(width * size[1] / size[0]))
+    # The renderer rounds its canvas up, so aim a hair short of the width.
+    png, missing = (
+        (None, ("slide",)) if engine == "libreoffice" else embedded.draw(extract, 72 * (width - 0.01) / size[0])
+    )
+    if png and not missing:
+        return RenderedSlide(number, png, "embedded")
+    from . import office
+
+    if engine != "embedded" and (drawn := office.draw(extract.to_pptx(), width, height)):
+        return RenderedSlide(number, drawn, "libreoffice")
+    installed = office.find_program()
+    if engine == "libreoffice" and not installed:
+        raise SetupError(
+            "LibreOffice is not installed. Install it (apt install libreoffice-impress), or set SLIDEPROOF_SOFFICE."
+        )
+    reason = "LibreOffice could not draw it." if installed and engine != "embedded" else "It needs LibreOffice."
+    warning = f"Incomplete preview. Not drawn: {', '.join(missing)}. {reason}"
+    return RenderedSlide(number, _with_banner(png, warning, width, height), "embedded", missing=missing)
+
+
+def _with_banner(png: bytes | None, warning: str, width: int, height: int) -> bytes:
+    from PIL import Image, ImageDraw, ImageFont
+
+    image = Image.open(io.BytesIO(png)).convert("RGB") if png else Image.new("RGB", (width, height), "lightgrey")
+    size = max(1, min(width // 42, int(1.9 * width / len(warning))))
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((0, image.height - 2 * size, width, image.height), fill="#B3261E")
+    pen.text((width / 2, image.height - size), warning, fill="white", font=ImageFont.load_default(size), anchor="mm")
+    output = io.BytesIO()
+    image.save(output, "PNG")
+    return output.getvalue()
+
+
+@cache
+def _version() -> str:
+    """Changes whenever the code that draws does, so that an upgrade never shows old pictures."""
+    from importlib.util import find_spec
+
+    spec = find_spec("rpptx")
+    assert spec and spec.origin
+    code = [*Path(__file__).parent.glob("*.py"), *Path(spec.origin).parent.glob("_rpptx*")]
+    return repr(sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in code))
