@@ -130,9 +130,10 @@ def has_exact_metrics(family: str) -> bool:
 
 
 @cache
-def common_characters() -> frozenset[str]:
-    """The characters that the embedded renderer's main text fonts all have."""
-    return frozenset(_face("Carlito")) & frozenset(_face("Liberation Sans"))
+def face_advances(name: str) -> dict[str, float]:
+    """The characters of one of the table's faces, such as "Carlito Bold", and their advances in ems."""
+    pairs = zip(_table()["characters"], _table()[name].split(), strict=True)
+    return {character: int(advance) / 1000 for character, advance in pairs if advance != "0"}
 
 
 def _words(spans: Iterable[Span], width: float) -> Iterator[list[Span]]:
@@ -183,13 +184,9 @@ def _advances(family: str, bold: bool, italic: bool) -> _Advances:
     face = twin + " Bold" * bold + " Italic" * italic
     if face not in _table():  # Gelasio has no bold here, and Selawik no italic
         face, scale = (f"{twin} Bold", scale) if bold and f"{twin} Bold" in _table() else (twin, scale + 0.14 * bold)
-    return _Advances({key: value * scale for key, value in (_face("Liberation Sans") | _face(face)).items()})
-
-
-@cache
-def _face(name: str) -> dict[str, float]:
-    pairs = zip(_table()["characters"], _table()[name].split(), strict=True)
-    return {character: int(advance) / 1000 for character, advance in pairs if advance != "0"}
+    return _Advances(
+        {key: value * scale for key, value in (face_advances("Liberation Sans") | face_advances(face)).items()}
+    )
 
 
 @cache

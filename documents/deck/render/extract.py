@@ -6,12 +6,11 @@ length. It also names the slide for the cache, and keeps linked files and addres
 
 import copy
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from ..deck import Deck
+from ..deck import Deck, Slide
 from ..package import Package, Relationship
 from ..xml import A, Element, P, R, find, find_all, local, new, number, parse, remove, serialize
 
@@ -20,7 +19,7 @@ _UNSEEN = {
     *("customXml", "vbaProject", "control"),
 }
 _EMPTIED = {"video", "audio", "media", "package"}
-_WITH_SHAPES = ("slide", "slideLayout", "slideMaster")
+WITH_SHAPES = ("slide", "slideLayout", "slideMaster")
 _DECK_SETTINGS = ("sldMasterIdLst", "sldIdLst", "sldSz", "notesSz", "embeddedFontLst", "defaultTextStyle")
 
 
@@ -35,28 +34,29 @@ class Part(NamedTuple):
 class Extract:
     """A deck of one slide."""
 
-    source: Package
+    slide: Slide
     parts: tuple[Part, ...]  # the presentation comes first
     number: int  # what its slide number field shows
     digest: str
 
-    def to_pptx(self, adapt: Callable[[Element], None] | None = None) -> bytes:
-        """The deck as a file. `adapt` may change the XML of the slide, its layout and its master."""
-        package = Package.empty(self.source.label)
+    @property
+    def has_chart(self) -> bool:
+        return any(part.kind == "chart" for part in self.parts)
+
+    def to_package(self) -> Package:
+        source = self.slide.deck.package
+        package = Package.empty(source.label)
         package.relate("", "officeDocument", self.parts[0].name)
         for name, kind, data, links in self.parts:
-            if kind in _WITH_SHAPES:
-                root = copy.deepcopy(self.source.xml(name))
+            package.create(name, source.content_type(name) or "application/octet-stream", data)
+            for link in links:
+                package.relate(name, link.type, link.target, link.external, link.id)
+            if kind in WITH_SHAPES:
+                root = package.xml(name)
                 root.attrib.pop("show", None)
                 _keep_linked(find(root, "p:sldLayoutIdLst"), links)
                 _freeze_fields(root, self.number)
-                if adapt:
-                    adapt(root)
-                data = serialize(root)
-            package.create(name, self.source.content_type(name) or "application/octet-stream", data)
-            for link in links:
-                package.relate(name, link.type, link.target, link.external, link.id)
-        return package.to_bytes()
+        return package
 
 
 class Extractor:
@@ -91,7 +91,7 @@ class Extractor:
         for part in whole:
             targets = sorted((link.id, order.get(link.target, -1)) for link in part.links)
             digest.update(self._hash(part.data) + repr(targets).encode())
-        return Extract(self._package, whole, shown, digest.hexdigest())
+        return Extract(self._deck.slide(position), whole, shown, digest.hexdigest())
 
     def _collect(self, link: Relationship, parts: dict[str, Part]) -> bool:
         """Add the part that `link` leads to, and what that needs. False if the link is to be dropped."""
@@ -111,7 +111,7 @@ class Extractor:
 
     def _shows_number(self, part: Part) -> bool:
         """A field in a placeholder of a layout or master is only a pattern for the slide's own."""
-        if part.kind not in _WITH_SHAPES or b"slidenum" not in part.data:
+        if part.kind not in WITH_SHAPES or b"slidenum" not in part.data:
             return False
         fields = (field for field in self._package.xml(part.name).iter(A + "fld") if field.get("type") == "slidenum")
         shapes = (next(field.iterancestors(P + "sp"), None) for field in fields)

@@ -6,23 +6,21 @@ Left alone it draws empty boxes for them, and reports nothing.
 import copy
 import ctypes
 import re
+import struct
 from functools import cache
 from itertools import groupby
 from typing import Any
 
-from ..measure import common_characters
-from ..xml import A, Element, ensure, new, put
+from ..measure import face_advances
+from ..xml import A, C, Element, ensure, new, put
 
-# Controls, combining marks, Hebrew, Arabic, Devanagari, Thai, Vietnamese, joiners, and Symbol's and Wingdings' codes.
+# Latin, combining marks, Hebrew, Arabic, Devanagari, Thai, spaces and joiners, and the codes of Symbol and Wingdings.
 _BUILT_IN = re.compile(
-    "[\x00-\xff\u0180-\u036f\u0590-\u06ff\u0900-\u097f\u0e00-\u0e7f\u1e00-\u1fff\u2000-\u200f\u2028-\u202f\uf000-\uf0ff\ufeff]"
+    "[\x00-\u036f\u0590-\u06ff\u0900-\u097f\u0e00-\u0e7f\u1e00-\u1fff\u2000-\u200f\u2028-\u202f\uf000-\uf0ff\ufeff]"
 )
-_LENDERS = ("math", "symbol2", "symbol1", "emoji", "cjk")
+_OWN_FONTS = ("Carlito", "Liberation Sans")
+_LENT_FONTS = ("math", "symbol2", "symbol1", "emoji", "cjk", "serif")
 _SELECTORS = re.compile("[\ufe00-\ufe0f]")
-
-
-def is_built_in(character: str) -> bool:
-    return character in common_characters() or bool(_BUILT_IN.match(character))
 
 
 class Lender:
@@ -35,7 +33,7 @@ class Lender:
     def adapt(self, root: Element) -> None:
         for run in list(root.iter(A + "r")):
             text = run.findtext(A + "t") or ""
-            if text.isascii() or all(map(is_built_in, text)):
+            if text.isascii() or all(map(_is_built_in, text)) or _is_prompt(root, run):
                 continue
             for family, characters in groupby(_SELECTORS.sub("", text), self._family):
                 piece = copy.deepcopy(run)
@@ -45,23 +43,33 @@ class Lender:
                 run.addprevious(piece)
             run.getparent().remove(run)
 
+    def check(self, chart: Element) -> None:
+        """A chart's text has no runs to lend to."""
+        text = "".join(element.text or "" for element in chart.iter(A + "t", C + "v"))
+        self.unknown.update(character for character in set(text) if not _is_built_in(character))
+
     def _family(self, character: str) -> str | None:
-        if is_built_in(character):
+        if _is_built_in(character):
             return None
-        if font := _font_with(character):
-            self.fonts[font[0]] = font[1]
-            return font[0]
+        if own := next((name for name in _OWN_FONTS if character in face_advances(name)), None):
+            return own
+        for font, data in map(_font, _LENT_FONTS):
+            if font.has_glyph(ord(character), fallback=False):
+                self.fonts[font.name] = data
+                return font.name
         self.unknown.add(character)
         return None
 
 
-@cache
-def _font_with(character: str) -> tuple[str, bytes] | None:
-    for name in _LENDERS:
-        font, data = _font(name)
-        if font.has_glyph(ord(character), fallback=False):
-            return font.name, data
-    return None
+def _is_built_in(character: str) -> bool:
+    return bool(_BUILT_IN.match(character)) or all(character in face_advances(name) for name in _OWN_FONTS)
+
+
+def _is_prompt(root: Element, run: Element) -> bool:
+    """The text in the placeholders of a layout or master is never drawn."""
+    return (
+        not root.tag.endswith("}sld") and run.getparent().getparent().getparent().find("{*}nvSpPr//{*}ph") is not None
+    )
 
 
 @cache
@@ -70,7 +78,18 @@ def _font(name: str) -> tuple[Any, bytes]:
 
     if name == "cjk":
         font = pymupdf.Font(name)
+        return font, _with_postscript_name(font.buffer)
+    if name == "serif":
+        font = pymupdf.Font(script=pymupdf.mupdf.UCDN_SCRIPT_LATIN)
     else:
         address, size = getattr(pymupdf.mupdf, f"fz_lookup_noto_{name}_font")()
         font = pymupdf.Font(fontbuffer=ctypes.string_at(int(address), size))
     return font, font.buffer
+
+
+def _with_postscript_name(font: bytes) -> bytes:
+    """rpptx skips a font that has no PostScript name, as this one hasn't, so its last name record becomes one."""
+    (table,) = struct.unpack_from(">I", font, font.index(b"name") + 8)
+    (records,) = struct.unpack_from(">H", font, table + 2)
+    name_id = table + 6 + 12 * (records - 1) + 6
+    return font[:name_id] + b"\0\6" + font[name_id + 2 :]

@@ -20,6 +20,15 @@ class RenderedSlide:
     cached: bool = False
     missing: tuple[str, ...] = ()
     """What could not be drawn. The image then says so itself, in a banner."""
+    sketched: bool = False
+    """It has a chart that was drawn without LibreOffice: the data shows, but few of the colours and labels."""
+
+    @property
+    def warning(self) -> str | None:
+        """What to tell whoever is shown the image, if it is not true to the slide."""
+        if self.missing:
+            return f"slide {self.slide} is incomplete. Not drawn: {', '.join(self.missing)}. It needs LibreOffice."
+        return f"slide {self.slide}: charts are only sketched without LibreOffice." if self.sketched else None
 
 
 class Renderer(Protocol):

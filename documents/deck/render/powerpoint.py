@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -31,18 +32,23 @@ def render_deck(
     if not MIN_WIDTH <= width <= MAX_WIDTH:
         raise InputError(f"the width must be between {MIN_WIDTH} and {MAX_WIDTH} pixels, not {width}")
     deck = source if isinstance(source, Deck) else Deck.open(source)
+    if engine == "libreoffice" and not _has_office():
+        raise SetupError(
+            "LibreOffice was not found. Install it (apt install libreoffice-impress) or set SLIDEPROOF_SOFFICE."
+        )
     extractor = Extractor(deck)
     rendered = []
     for number in chosen_slides(slides, len(deck.slides)):
         extract = extractor.extract(number)
-        key = sha256_bytes(f"{_version()} {engine} {width} {extract.digest}".encode())
+        # The embedded renderer only sketches a chart: it leaves out titles, and most colours and formats.
+        wants_office = engine == "auto" and extract.has_chart and _has_office()
+        route = "libreoffice" if wants_office else engine
+        key = sha256_bytes(f"{_version()} {route} {width} {extract.digest}".encode())
         if kept := store.load(key):
-            rendered.append(RenderedSlide(number, kept[1], kept[0], cached=True))
-            continue
-        slide = _draw(number, extract, deck.size, width, engine)
-        if not slide.missing:
+            slide = RenderedSlide(number, kept[1], kept[0], cached=True)
+        elif not (slide := _draw(extract, width, route)).missing:
             store.store(key, slide.renderer, slide.png)
-        rendered.append(slide)
+        rendered.append(replace(slide, sketched=extract.has_chart and slide.renderer == "embedded"))
     return rendered
 
 
@@ -54,28 +60,37 @@ def write_slides(slides: Sequence[RenderedSlide], folder: Path) -> list[Path]:
     return paths
 
 
-def _draw(number: int, extract: Extract, size: tuple[float, float], width: int, engine: Engine) -> RenderedSlide:
+def _draw(extract: Extract, width: int, engine: Engine) -> RenderedSlide:
     from . import embedded
 
+    number, size = extract.slide.number, extract.slide.deck.size
     height = max(1, round(width * size[1] / size[0]))
-    # The renderer rounds its canvas up, so aim a hair short of the width.
-    png, missing = (
-        (None, ("slide",)) if engine == "libreoffice" else embedded.draw(extract, 72 * (width - 0.01) / size[0])
-    )
-    if png and not missing:
-        return RenderedSlide(number, png, "embedded")
-    from . import office
+    if height > MAX_WIDTH * 2:
+        raise InputError(f"at this width a slide would be {height} pixels high, and the limit is {MAX_WIDTH * 2}")
 
-    if engine != "embedded" and (drawn := office.draw(extract.to_pptx(), width, height)):
-        return RenderedSlide(number, drawn, "libreoffice")
-    installed = office.find_program()
-    if engine == "libreoffice" and not installed:
-        raise SetupError(
-            "LibreOffice is not installed. Install it (apt install libreoffice-impress), or set SLIDEPROOF_SOFFICE."
-        )
-    reason = "LibreOffice could not draw it." if installed and engine != "embedded" else "It needs LibreOffice."
+    def by_office() -> RenderedSlide | None:
+        from . import office
+
+        png = office.draw(extract.to_package().to_bytes(), width, height)
+        return RenderedSlide(number, png, "libreoffice") if png else None
+
+    if engine == "libreoffice" and (slide := by_office()):
+        return slide
+    png, missing = embedded.draw(extract, width)
+    if png and not missing and engine != "libreoffice":
+        return RenderedSlide(number, png, "embedded")
+    if engine == "auto" and (slide := by_office()):
+        return slide
+    missing = missing or ("details",)
+    reason = "LibreOffice could not draw it." if engine != "embedded" and _has_office() else "It needs LibreOffice."
     warning = f"Incomplete preview. Not drawn: {', '.join(missing)}. {reason}"
     return RenderedSlide(number, _with_banner(png, warning, width, height), "embedded", missing=missing)
+
+
+def _has_office() -> bool:
+    from .office import find_program
+
+    return find_program() is not None
 
 
 def _with_banner(png: bytes | None, warning: str, width: int, height: int) -> bytes:

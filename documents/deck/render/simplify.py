@@ -1,0 +1,131 @@
+"""Restates what the embedded renderer gets wrong or refuses, in terms that it draws well. The look is unchanged."""
+
+import copy
+import io
+from functools import lru_cache
+
+from ..geometry import GroupSpace, Placement, transform_of
+from ..inherit import members
+from ..package import Package
+from ..raster import open_picture
+from ..xml import EMU, MC, A, C, Element, P, assign, attribute, drop, find, find_all, local, new, put, remove
+
+_DRAWING = "{http://schemas.microsoft.com/office/drawing/2008/diagram}"
+_DRAWN_AS_THEY_ARE = (b"\x89PNG", b"\xff\xd8")
+
+
+def simplify_shapes(package: Package, part: str) -> None:
+    """For a slide, a layout or a master."""
+    root = package.xml(part)
+    _inherit_color_map(package, part)
+    for frame in list(root.iter(P + "graphicFrame")):
+        if (plain := _object_preview(frame)) is not None or (plain := _diagram(package, part, frame)) is not None:
+            frame.getparent().replace(frame, plain)
+    for group in root.iter(P + "grpSp"):
+        _bake_scale(group)
+    for gradient in root.iter(A + "gradFill"):
+        assign(gradient, rotWithShape=True)
+
+
+def simplify_chart(package: Package, part: str) -> None:
+    """Drop references to axes that don't exist, which PptxGenJS writes."""
+    area = find(package.xml(part), "c:chart/c:plotArea")
+    references = [] if area is None else list(area.iter(C + "axId"))
+    axes = {reference.get("val") for reference in references if local(reference.getparent()).endswith("Ax")}
+    remove(reference for reference in references if reference.get("val") not in axes)
+
+
+def simplify_image(package: Package, part: str, shown: tuple[int, int] | None) -> None:
+    """GIF, TIFF and the like become PNG, and a picture shrinks to the pixels it is `shown` in: rpptx would alias it."""
+    data = package.read(part)
+    if (shown or not data.startswith(_DRAWN_AS_THEY_ARE)) and (png := _resampled(data, shown)):
+        package.create(part, "image/png", png)
+
+
+@lru_cache(maxsize=8)  # a layout's pictures come back on every slide
+def _resampled(data: bytes, shown: tuple[int, int] | None) -> bytes | None:
+    from PIL import Image
+
+    with open_picture(data) as image:
+        if image:
+            size = (min(image.width, shown[0]), min(image.height, shown[1])) if shown else image.size
+            if data.startswith(_DRAWN_AS_THEY_ARE) and image.width < 1.5 * size[0]:
+                return None
+            image.draft(None, size)
+            output = io.BytesIO()
+            image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+            image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2).save(output, "PNG", compress_level=0)
+            return output.getvalue()
+    return None
+
+
+def _inherit_color_map(package: Package, part: str) -> None:
+    """A slide takes its layout's override of the colour map, as a dark title layout expects."""
+    root, path = package.xml(part), "p:clrMapOvr/a:overrideClrMapping"
+    layout = package.related(part, "slideLayout") if root.tag == P + "sld" else None
+    if layout and find(root, path) is None and (override := find(package.xml(layout), path)) is not None:
+        put(root, new("p:clrMapOvr", copy.deepcopy(override)))
+
+
+def _bake_scale(group: Element) -> None:
+    """A group's scale moves and sizes its members. It must not thicken their lines or enlarge their text."""
+    if (transform := transform_of(group)) is None or len(transform) != 4:
+        return
+    turn = dict(transform.attrib)
+    transform.attrib.clear()
+    space = GroupSpace(group)
+    transform.attrib.update(turn)
+    for member in members(group):
+        if (own := transform_of(member)) is not None and len(own) >= 2:
+            x, y, width, height, _ = map(round, space.outward(Placement.of(own)))
+            assign(own[0], x=x, y=y)
+            assign(own[1], cx=width, cy=height)
+    transform[2].attrib.update(transform[0].attrib)
+    transform[3].attrib.update(transform[1].attrib)
+
+
+def _object_preview(frame: Element) -> Element:
+    """An embedded object shows as its picture. Add-ins leave specks of them on masters, which show as nothing."""
+    if next(frame.iter(P + "oleObj"), None) is None or (transform := transform_of(frame)) is None:
+        return None
+    if max(Placement.of(transform)[2:4]) < EMU or frame[0][0].get("hidden") == "1":
+        return _group(frame, [])
+    return next(frame.iter(P + "pic"), None)
+
+
+def _diagram(package: Package, part: str, frame: Element) -> Element:
+    """SmartArt, as the shapes that PowerPoint last laid it out to."""
+    data = package.target(part, attribute(frame, "a:graphic/a:graphicData/dgm:relIds", "r:dm"))
+    pointer = next(package.xml(data).iter(_DRAWING + "dataModelExt"), None) if data else None
+    drawing = None if pointer is None else package.target(part, pointer.get("relId"))
+    if not drawing or package.relationships(drawing) or transform_of(frame) is None:
+        return None
+    tree, shapes = copy.deepcopy(package.xml(drawing)), []
+    if next(tree.iter(_DRAWING + "grpSp", MC + "AlternateContent"), None) is not None:
+        return None
+    for element in tree.iter(_DRAWING + "*"):
+        element.tag = P + local(element)
+    for shape in find_all(tree, "p:spTree/p:sp"):
+        shape.attrib.clear()
+        put(shape[0], new("p:nvPr"))
+        shapes.append(shape)
+        if (area := find(shape, "p:txXfrm")) is not None:  # the text has a box of its own
+            turn = int(Placement.of(area).rotation * 60000) + int(attribute(shape, "p:spPr/a:xfrm", "rot", 0))
+            placed = new("a:xfrm", *area, rot=turn % 21600000)
+            outline = new("a:prstGeom", prst="rect"), new("a:noFill"), new("a:ln", new("a:noFill")), new("a:effectLst")
+            drop(shape, "txXfrm")
+            shapes.append(label := copy.deepcopy(shape))
+            put(label, new("p:spPr", placed, *outline))
+            drop(shape, "txBody")
+    for index, shape in enumerate(shapes):
+        assign(shape[0][0], id=10**6 + index)
+    return _group(frame, shapes) if shapes else None
+
+
+def _group(frame: Element, shapes: list[Element]) -> Element:
+    """`shapes`, placed from the frame's corner."""
+    x, y, width, height, _ = map(round, Placement.of(transform_of(frame)))
+    extent = {"cx": width, "cy": height}
+    box = new("a:off", x=x, y=y), new("a:ext", **extent), new("a:chOff", x=0, y=0), new("a:chExt", **extent)
+    identity = new("p:nvGrpSpPr", frame[0][0], new("p:cNvGrpSpPr"), new("p:nvPr"))
+    return new("p:grpSp", identity, new("p:grpSpPr", new("a:xfrm", *box)), *shapes)
