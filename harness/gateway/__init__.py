@@ -1,0 +1,5 @@
+"""The gateway: it holds the key, relays a runtime's model calls, meters them and records them."""
+
+from .gateway import Gateway
+
+__all__ = ["Gateway"]

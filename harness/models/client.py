@@ -1,0 +1,169 @@
+"""The one client, for both protocols."""
+
+import itertools
+import json
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from ...base.errors import SetupError
+from ...base.wire import CODECS, Message, Reply, Request, Tool, Usage, WireError, estimate_usage, read_reply
+from ...base.wire.codec import assemble_request
+from .failures import ModelError, classify, failure_in, retry_delay, unavailable
+from .meter import Budget, Meter
+from .providers import Endpoint, is_loopback, regions, scrub
+from .recovery import extract_json, recover
+
+if TYPE_CHECKING:
+    import httpx
+
+T = TypeVar("T")
+
+
+class Client:
+    """Calls one model, with retries, and meters it. Threads may share a client, and clients a meter."""
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        budget: Budget | None = None,
+        meter: Meter | None = None,
+        retries: int = 4,
+        timeout: float = 600,
+    ) -> None:
+        self.endpoint = endpoint
+        self.meter = meter or Meter(budget)
+        self.retries = retries
+        self._http = _connect(endpoint, timeout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    @property
+    def usage(self) -> Usage:
+        return self.meter.usage
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Tool] = (),
+        max_tokens: int | None = None,
+        extra: Mapping[str, Any] | None = None,
+    ) -> Reply:
+        """The model's next turn, or a `ModelError`. `extra` adds fields to the request, such as `seed`."""
+        endpoint = self.endpoint
+        fields = {"model": endpoint.model, "max_tokens": max_tokens}
+        request = replace(assemble_request(endpoint.wire, fields, map(_sendable, messages)), tools=tools)
+        body = CODECS[endpoint.wire].write_request(request)
+        if endpoint.wire == "chat" and max_tokens:
+            body[endpoint.spec.limit_field] = body.pop("max_tokens")
+        content = json.dumps({**body, **(extra or {})}, ensure_ascii=False).encode(errors="replace")
+        for attempt in itertools.count():
+            if refusal := self.meter.refusal(endpoint):
+                raise refusal
+            outcome, headers = self._attempt(request, content)
+            if isinstance(outcome, Reply):
+                return recover(outcome, tools, len(messages))
+            delay = retry_delay(outcome, headers, attempt)
+            if delay is None or attempt >= self.retries:
+                raise outcome
+            time.sleep(delay)
+        raise AssertionError("unreachable")
+
+    def ask_json(self, messages: Sequence[Message], shape: type[T], attempts: int = 3, **options: Any) -> T:
+        """The reply as a `shape`, any type that msgspec knows. A reply that does not fit goes back with the reason."""
+        import msgspec
+
+        turns, problem = list(messages), None
+        for _ in range(attempts):
+            reply = self.complete(turns, **options)
+            try:
+                return msgspec.convert(extract_json(reply.text), shape, strict=False)
+            except (ValueError, msgspec.ValidationError) as error:
+                problem = "it was cut off at the output limit" if reply.stop == "length" else error
+            turns += [reply.message, Message("user", f"That cannot be used: {problem}. Answer with the JSON alone.")]
+        raise ModelError("malformed", f"{self.endpoint.model} gave no usable JSON in {attempts} replies: {problem}.")
+
+    def _attempt(self, request: Request, content: bytes) -> tuple[Reply | ModelError, Mapping[str, str]]:
+        import httpx
+
+        endpoint = self.endpoint
+        try:
+            response = self._http.post(endpoint.base_url + CODECS[endpoint.wire].PATH, content=content)
+            if not response.is_success:
+                return classify(endpoint, response.status_code, response.content, response.headers), response.headers
+            data = scrub(response.content, endpoint.key)
+            reply = read_reply(endpoint.wire, data, response.headers.get("content-type", ""))
+        except (httpx.RequestError, WireError) as error:
+            return unavailable(endpoint, error), {}
+        if reply.usage or not reply.error:
+            reply = replace(reply, usage=self.meter.add(endpoint, reply.usage or estimate_usage(request, reply)))
+        return failure_in(endpoint, reply) or reply, response.headers
+
+
+def _sendable(message: Message) -> Message:
+    """Providers refuse a conversation that holds an empty turn, or a call whose arguments are not JSON."""
+    if message.role == "assistant" and not (message.text.strip() or message.calls):
+        return replace(message, text="(no reply)")
+    calls = [call if call.input_or_empty else replace(call, arguments="{}") for call in message.calls]
+    return replace(message, calls=calls)
+
+
+def _connect(endpoint: Endpoint, timeout: float) -> "httpx.Client":
+    import httpx
+
+    headers = {"content-type": "application/json", "user-agent": "slideproof"}
+    if endpoint.wire == "messages":
+        headers["anthropic-version"] = "2023-06-01"
+    if endpoint.key:
+        chat = endpoint.wire == "chat"
+        headers |= {"authorization": f"Bearer {endpoint.key}"} if chat else {"x-api-key": endpoint.key}
+    local = is_loopback(endpoint.base_url)  # no proxy, and over plain HTTP no certificates to load
+    try:
+        return httpx.Client(
+            headers=headers,
+            timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
+            trust_env=not local or endpoint.base_url.startswith("https:"),
+            verify=not (local and endpoint.base_url.startswith("http:")),
+        )
+    except (ImportError, ValueError, OSError) as error:
+        raise SetupError(f"the proxy or certificate settings in the environment cannot be used: {error}") from error
+
+
+def check_key(endpoint: Endpoint, timeout: float = 5) -> Endpoint:
+    """Try the key without using a token, and return the endpoint, in the region that takes the key.
+
+    Raises `ModelError` for a refused key, an empty account or an unreachable server. Any other answer passes, since
+    a compatible server need not list its models and a narrow key need not be allowed to.
+    """
+    import httpx
+
+    failures = []
+    for candidate in () if endpoint.login else regions(endpoint):
+        path = candidate.spec.key_check if candidate.official else "/models"
+        try:
+            with _connect(candidate, timeout) as http:
+                response = http.get(candidate.base_url + path)
+        except httpx.ReadTimeout:
+            return candidate
+        except httpx.RequestError as error:
+            failures.append(unavailable(candidate, error))
+            continue
+        if response.is_success or b"Missing scopes" in response.content:
+            return candidate
+        failure = classify(candidate, response.status_code, response.content, response.headers)
+        if failure.kind == "no_credit":
+            raise failure
+        if failure.kind != "key_refused" or response.status_code == 403:
+            return candidate
+        failures.append(failure)
+    if failures:
+        raise failures[0]
+    return endpoint
