@@ -1,0 +1,131 @@
+"""Captions, told apart from sentences that happen to start a line with "Figure 3"."""
+
+import re
+from dataclasses import dataclass
+
+from .boxes import union, x_overlap, y_overlap
+from .ink import Ink
+from .labels import LABEL, label_of
+from .lines import Line, follows
+from .model import Box
+from .pdf import Page
+from .prose import CJK, printed
+
+_SEPARATOR = re.compile(r"\s*(?:[:：.|—–]|-(?= )|$)[\s—–]*")
+_OPENING = re.compile(rf"\s+(?=[A-Z\d“\"{CJK}]|\((?:[a-z]\)\s*[A-Z]|[A-Z]|cont)|a,? [A-Z])")
+_CONTINUED = re.compile(r"[(（]?(?:continued|cont\b|续)", re.I)
+_CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}")
+
+
+@dataclass(slots=True, eq=False)
+class PrintedCaption:
+    label: str
+    lines: list[Line]
+    box: Box
+    separator: str
+    """What follows the number."""
+
+    @property
+    def is_table(self) -> bool:
+        return self.label.startswith("Table")
+
+    @property
+    def turn(self) -> int:
+        return self.lines[0].turn
+
+    @property
+    def text_lines(self) -> list[str]:
+        """Marked text, without the label."""
+        first = self.lines[0].marked
+        label = LABEL.match(first) or LABEL.match(first := printed(first))
+        rest = first[label.end() if label else 0 :].lstrip(" :：.|—–-")
+        return [text for text in (rest, *(line.marked for line in self.lines[1:])) if text]
+
+    @property
+    def continued(self) -> bool:
+        text = " ".join(self.text_lines)
+        return bool(_CONTINUED.match(text) or re.search(r"\((?:continued|cont\.?)\)\.?$", text, re.I))
+
+
+def caption_starts(page: Page) -> list[PrintedCaption]:
+    """The first line of each caption."""
+    found = []
+    for block in page.blocks:
+        for above, line in zip([None, *block.lines], block.lines, strict=False):
+            label = LABEL.match(line.text)
+            if not label or _CONTENTS_ENTRY.search(line.text):
+                continue
+            rest = line.text[label.end() :]
+            styled = line.first_font != line.font and line.first_font != page.pdf.style.font
+            separator = _SEPARATOR.match(rest) or _OPENING.match(rest)
+            small = line.size < 0.94 * page.pdf.style.size
+            if not separator and not (re.match(f"[{CJK}]", rest) and small or rest[0] == " " and styled and line.bold):
+                continue
+            if above and _runs_on(above, line) and not (found and found[-1].lines[0] is above):
+                continue
+            found.append(PrintedCaption(label_of(label), [line], line.box, separator[0].strip() if separator else ""))
+    return found
+
+
+def _runs_on(above: Line, line: Line) -> bool:
+    """Whether `line` only carries on the sentence above it."""
+    return (
+        above.words >= 4 and above.box[0] < line.box[0] + 3 * line.size and line.box[0] < above.box[0] + 3 * line.size
+    )
+
+
+def complete(starts: list[PrintedCaption], page: Page, ink: Ink) -> list[PrintedCaption]:
+    """Give each caption the rest of its lines. One that is printed in two languages becomes one, Chinese first."""
+    firsts = {caption.lines[0] for caption in starts}
+    lines = [line for block in page.blocks for line in block.lines if line.turn == starts[0].turn]
+    captions: list[PrintedCaption] = []
+    for caption in sorted(starts, key=lambda caption: caption.box[1]):
+        while (line := _next_line(caption, lines, page, ink)) and line not in firsts:
+            caption.lines.append(line)
+            caption.box = union([caption.box, line.box])
+        twin = next((c for c in captions if c.label == caption.label and y_overlap(c.box, caption.box) > -15), None)
+        if twin:
+            twin.box = union([twin.box, caption.box])
+            if re.match(f"[{CJK}]", caption.lines[0].text):
+                twin.lines = caption.lines
+        else:
+            captions.append(caption)
+    return captions
+
+
+def _next_line(caption: PrintedCaption, lines: list[Line], page: Page, ink: Ink) -> Line | None:
+    last, box, style = caption.lines[-1], caption.box, page.pdf.style
+    bare = not caption.text_lines
+    reach = (box[0] - last.size, box[1], box[2] + last.size, box[3])
+    below = [
+        line for line in lines if line.baseline > last.baseline + 0.6 * last.size and x_overlap(line.box, reach) > 0
+    ]
+    line = min(below, key=lambda line: line.baseline, default=None)
+    if not line:
+        return None
+    row = sorted((other for other in below if y_overlap(other.box, line.box) > 0.4 * line.size), key=lambda o: o.box)
+    line = max(row, key=lambda other: other.width, default=line)
+    step = line.baseline - last.baseline
+    if bare:
+        close = step < 2.2 * max(line.size, last.size) * max(style.leading / 1.4, 1) and line.words > 0
+        close = close and (caption.is_table or step < 1.6 * last.size or not style.is_body_size(line))
+    elif len(caption.lines) > 2:
+        close = (
+            follows(last, line, style.leading) and step < last.baseline - caption.lines[-2].baseline + 0.3 * line.size
+        )
+    else:
+        close = follows(last, line, style.leading) or (step < 1.4 * last.size and 0.78 < line.size / last.size < 1.1)
+    between = (line.box[0], last.baseline + 0.2 * last.size, line.box[2], line.baseline - 0.6 * line.size)
+    if not close or ink.rules(between, max(0.9 * line.width, 2 * line.size)):
+        return None
+    centred = abs(line.box[0] + line.box[2] - box[0] - box[2]) < 2 * line.size
+    flush = box[0] - 2.5 * line.size < row[0].box[0] < box[0] + (7 if len(caption.lines) == 1 else 1) * line.size
+    flush = flush or abs(row[0].box[0] - last.box[0]) < 2
+    cells = any(b.box[0] - a.box[2] > 2 * line.size for a, b in zip(row, row[1:], strict=False))
+    ended = not bare and last.text.endswith((".", "。")) and last.box[2] < line.box[2] - 6 * line.size and not last.bold
+    if not (centred or flush) or cells or (ended and (caption.is_table or style.is_body_size(line))):
+        return None
+    for fragment in row:  # a line that loose spacing or maths broke in pieces
+        if fragment is not line:
+            caption.box = union([caption.box, fragment.box])
+    return line

@@ -1,0 +1,75 @@
+"""The figures and tables of a page, and of a whole PDF."""
+
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass
+from pathlib import Path
+
+from .boxes import rounded, turned
+from .captions import PrintedCaption, caption_starts, complete
+from .ink import Ink
+from .model import Box, Caption, PageVisuals, Visual
+from .pdf import Page, open_pdf
+from .prose import join_lines, tidy, vocabulary
+from .regions import Region, Sheet
+
+
+@dataclass(frozen=True, slots=True)
+class Float:
+    """A caption, and its region if it has one."""
+
+    page: Page
+    printed: PrintedCaption
+    region: Region | None
+
+    def caption(self, known: Container[str]) -> Caption:
+        text = tidy(join_lines(self.printed.text_lines, known))
+        return Caption(self.printed.label, text, self.displayed(self.printed.box))
+
+    def visual(self, known: Container[str]) -> Visual:
+        caption, box = self.caption(known), self.region and self.displayed(self.region.box)
+        return Visual(caption.label, self.page.number, box, caption.text, caption.box, self.printed.turn)
+
+    def displayed(self, box: Box) -> Box:
+        return rounded(turned(box, -self.printed.turn, *self.page.size(self.printed.turn)))
+
+
+def floats_on(page: Page) -> list[Float]:
+    starts, found = caption_starts(page), []
+    for turn in sorted({caption.turn for caption in starts}):
+        ink = Ink.of(page.drawing, turn)
+        captions = complete([caption for caption in starts if caption.turn == turn], page, ink)
+        regions = Sheet(page, captions, ink).regions()
+        found += [Float(page, caption, regions.get(caption)) for caption in captions]
+    return found
+
+
+def one_per_label(floats: list[Float]) -> list[Float]:
+    """Of those that share a label, the one that is most like a visual and is captioned in the paper's usual way."""
+    placed = [item for item in floats if item.region and not item.printed.continued]
+    usual = Counter(
+        (item.printed.is_table, item.printed.separator, item.printed.lines[0].first_font) for item in placed
+    )
+    best: dict[str, tuple[float, Float]] = {}
+    for item in placed:
+        printed = item.printed
+        assert item.region
+        score = item.region.score + 2 * (usual[printed.is_table, printed.separator, printed.lines[0].first_font] > 1)
+        if printed.label not in best or score > best[printed.label][0] + 1:
+            best[printed.label] = score, item
+    return sorted((item for _, item in best.values()), key=_place)
+
+
+def _place(item: Float) -> tuple[int, bool, int, str]:
+    return item.page.number, item.printed.is_table, len(item.printed.label), item.printed.label
+
+
+def visuals_on_page(path: Path | str, page: int) -> PageVisuals:
+    """The captions and visuals of one page, with the boxes that `read_paper` gives, without reading every page."""
+    with open_pdf(Path(path)) as pdf:
+        sheet = pdf.page(page)
+        floats = sorted(floats_on(sheet), key=_place)
+        known = vocabulary(line.text for line in sheet.lines)
+        captions = tuple(item.caption(known) for item in floats)
+        visuals = tuple(item.visual(known) for item in floats if item.region)
+        return PageVisuals(sheet.width, sheet.height, captions, visuals)
