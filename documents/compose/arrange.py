@@ -1,0 +1,178 @@
+"""Choose a layout for one slide's content, by measuring, and say what goes in each of its slots."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..deck.measure import LINE_HEIGHT, Font, text_width
+from ..outline import Outline, Stat
+from . import text
+from .exhibits import Exhibit
+from .layouts import GAP, Box, Layout, Slot
+from .text import Spec, fit, text_shape
+from .theme import SMALLEST
+
+SMALLEST_TITLE, COMFORTABLE = 20, 20
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    label: str
+    title: str
+    bullets: Sequence[str]
+    sources: Sequence[str]
+    """Ways to write the citation, fullest first."""
+    exhibit: Exhibit | None = None
+    stats: Sequence[Stat] = ()
+
+
+@dataclass(slots=True)
+class Arrangement:
+    layout: Layout
+    shapes: list[Spec] = field(default_factory=list)
+    merit: float = 0
+
+    def put(self, paragraphs: Sequence[str], slot: Slot) -> None:
+        if any(paragraphs):
+            self.shapes.append(text_shape(paragraphs, slot, self.layout))
+
+
+def cover(outline: Outline, layout: Layout) -> Arrangement | None:
+    """The title slide. Authors who do not fit give way to "et al."."""
+    page = Arrangement(layout)
+    title = fit([outline.title], layout["title"], SMALLEST_TITLE)
+    if not title:
+        return None
+    page.put([outline.title], title)
+    names = [", ".join(outline.authors[:n]) + " et al." * (n < len(outline.authors)) for n in (12, 6, 3, 1)]
+    own_slot = bool(layout.all("authors") and outline.subtitle)
+    if own_slot:
+        name, slot = next(((n, slot) for n in names if (slot := fit([n], layout["authors"]))), ("", layout["authors"]))
+        page.put([name], slot)
+    for name in ([] if own_slot else names) + [""]:
+        lines = list(filter(None, (outline.subtitle, name)))
+        if slot := fit(lines, layout["subtitle"]):
+            page.put(lines, slot)
+            return page
+    return None
+
+
+def arrange(content: Content, layouts: dict[str, Layout], wishes: Sequence[str] = ()) -> Arrangement | None:
+    """The best arrangement in which everything fits. `wishes` names layouts to try first for a slide of text."""
+    if content.exhibit:
+        found = (page for page in _exhibits(content, content.exhibit, layouts) if page)
+        return max(found, key=lambda page: page.merit, default=None)
+    if content.stats:
+        return _numbers(content, layouts[f"Key Numbers ({len(content.stats)})"])
+    wished = (_text(content, layouts[name], COMFORTABLE) for name in wishes if name in layouts)
+    return next(filter(None, wished), None) or _text(content, layouts["Title and Content"], SMALLEST)
+
+
+def _frame(content: Content, layout: Layout, tight: bool = False) -> tuple[Arrangement, float] | None:
+    """The label, title and citation; and how much height a `tight` title gave up to what lies under it."""
+    page, usual = Arrangement(layout), layout["title"]
+    title = fit([content.title], usual, SMALLEST_TITLE)
+    if not title:
+        return None
+    snug = replace(title, size=title.size - 2)
+    if len(text.lines(content.title, title)) == 2 and len(text.lines(content.title, snug)) == 1 and snug.size >= 26:
+        title = snug
+    spare = 0.0
+    if tight and title.anchor == "t":
+        cautious = replace(title, box=title.box._replace(x1=title.box.x1 - 0.03 * title.box.width))
+        spare = max(0, int(title.box.height - text.height([content.title], cautious) - 6))
+        title = replace(title, box=title.box._replace(y1=title.box.y1 - spare))
+    page.put([content.title], title)
+    page.put([content.label], layout["label"])
+    source = layout["source"]
+    page.put([next((line for line in content.sources if len(text.lines(line, source)) == 1), "")], source)
+    page.merit = min(1, title.size / 26)
+    return page, spare
+
+
+def _text(content: Content, layout: Layout, smallest: float) -> Arrangement | None:
+    framed = _frame(content, layout)
+    slots = layout.all("card") or [layout["body"]]
+    groups = [[bullet] for bullet in content.bullets] if layout.all("card") else [content.bullets]
+    sized = [fit(group, slot, smallest) for group, slot in zip(groups, slots, strict=True)]
+    if not framed or not all(sized):
+        return None
+    for group, slot in zip(groups, slots, strict=True):
+        framed[0].put(group, replace(slot, size=min(slot.size for slot in sized if slot)))
+    return framed[0]
+
+
+def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) -> Iterator[Arrangement | None]:
+    """Every way to share the slide between the exhibit and the bullets."""
+    bullets = content.bullets
+
+    def attempt(name: str, share: float = 0, size: float = 0) -> Arrangement | None:
+        layout = layouts[name]
+        framed = _frame(content, layout, tight=True)
+        if not framed:
+            return None
+        (page, spare), room, body = framed, layout["exhibit"].box, None
+        if name == "Tall Exhibit":
+            body = replace(layout["body"], box=layout["body"].box._replace(y0=layout["body"].box.y0 - spare))
+        else:
+            room = room._replace(y0=room.y0 - spare)
+        if name == "Exhibit beside Text":
+            whole = room._replace(x1=layout["body"].box.x1)
+            fitted = exhibit.fit(whole._replace(x1=whole.x1 - share * whole.width - GAP))
+            room = whole._replace(x1=whole.x0 + max(fitted.width if fitted else 0, 0.5 * whole.width))
+            body = replace(layout["body"], box=whole._replace(x0=room.x1 + GAP))
+        if name == "Exhibit above Text":
+            body = replace(layout["body"], size=min(size, layout["body"].size))
+            needs, bottom = text.height(bullets, body) + 8, body.box.y1
+            fitted = exhibit.fit(room._replace(y1=max(bottom - needs - 14, room.y0 + 30)))
+            air = max(0, bottom - room.y0 - needs - 14 - (fitted.height if fitted else 0))
+            room = room._replace(y1=bottom - needs - 14 - 0.45 * air)
+            body = replace(body, box=body.box._replace(y0=room.y1 + 14))
+        if room.height < 60 or not (fitted := exhibit.fit(room)):
+            return None
+        x, y = room.x0 + (room.width - fitted.width) / 2, room.y0 + (room.height - fitted.height) / 2
+        shape = exhibit.shape(Box(x, y, x + fitted.width, y + fitted.height))
+        if layout["exhibit"].name:
+            shape = {"id": layout["exhibit"].name} | {key: value for key, value in shape.items() if key != "type"}
+        page.shapes.insert(2, shape)
+        page.merit *= fitted.merit * (0.93 if name == "Tall Exhibit" else 1)
+        if body and bullets:
+            if not (body := fit(bullets, body)):
+                return None
+            page.put(bullets, body)
+            page.merit *= (body.size / COMFORTABLE) ** (0.9 if body.size < COMFORTABLE else 0.3)
+        return page
+
+    if bullets:
+        yield from (attempt("Exhibit above Text", size=size) for size in (22, 20, 18, 16))
+        yield from (attempt("Exhibit beside Text", share=share) for share in (0.4, 0.33, 0.27))
+    else:
+        yield attempt("Exhibit")
+    if "Tall Exhibit" in layouts:
+        yield attempt("Tall Exhibit")
+
+
+def _numbers(content: Content, layout: Layout) -> Arrangement | None:
+    framed, cards, body = _frame(content, layout), layout.all("card"), layout["body"]
+    if not framed:
+        return None
+    page, bottom = framed[0], body.box.y1
+    inner = (cards[0].box.width - 2 * cards[0].inset) * text.SLACK
+    widest = max(text_width(stat.value, Font(cards[0].font, 1, bold=True)) for stat in content.stats)
+    large = int(min(60, inner / max(widest, 1)))
+    for size in range(int(cards[0].size), SMALLEST - 1, -1):
+        labels = max(text.height([stat.label], replace(cards[0], size=size)) for stat in content.stats)
+        under = text.height(content.bullets, replace(body, size=size)) + GAP + 4 if content.bullets else 0
+        needs = labels + large * LINE_HEIGHT + 12
+        air = bottom - cards[0].box.y0 - needs - under
+        if air < 0 or large < SMALLEST:
+            continue
+        top = cards[0].box.y0 + max(0, air - 40) * 0.35
+        end = top + needs + min(air, 40)
+        for stat, card in zip(content.stats, cards, strict=True):
+            value = {"text": stat.value, "size": large, "bold": True, "color": "accent1", "space_after": 6}
+            shape = text.shape(replace(card, box=card.box._replace(y0=top, y1=end)), layout)
+            shape.pop("size", None)
+            page.shapes.append(shape | {"text": [value, {"runs": text.runs(stat.label), "size": size}]})
+        page.put(content.bullets, replace(body, size=size, box=body.box._replace(y0=min(end + GAP, bottom))))
+        return page
+    return None

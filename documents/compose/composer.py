@@ -1,0 +1,160 @@
+"""An outline in, a deck out."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ...base.errors import InputError
+from ..deck import apply_edits
+from ..deck.deck import Deck
+from ..outline import Outline, Slide, parse_outline, refuse, slide_name
+from ..paper.model import Equation, Paper, Visual
+from ..planner.prose import sentences_of
+from ..wording import language_code, section_label
+from .arrange import Arrangement, Content, arrange, cover
+from .exhibits import Exhibit, Formula, Plot, Table
+from .layouts import Layout, theme_layouts
+from .master import blank_deck
+from .sources import EQUATION_LABEL, Sources, cite
+from .template import template_layouts
+from .text import Spec, plain
+from .theme import Theme, load_theme
+
+_MAT = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Composed:
+    path: Path
+    slides: int
+    visuals: list[dict[str, Any]]
+    """The manifest's entries, if a folder was given for them."""
+    warnings: list[str]
+    """What had to give way for the rest to fit."""
+
+
+def compose(
+    outline: Outline,
+    paper: Paper | None,
+    output: str | os.PathLike[str],
+    *,
+    theme: str | Theme = "paper",
+    template: str | os.PathLike[str] | None = None,
+    visuals: str | os.PathLike[str] | None = None,
+) -> Composed:
+    """Write the deck, the same bytes for the same input. Crops and their manifest go to the folder `visuals`.
+
+    A `template` (.pptx or .potx) takes the place of the theme. Nothing is written if the outline has a problem.
+    """
+    output, outline, theme = Path(output), parse_outline(msgspec.to_builtins(outline)), load_theme(theme)
+    if output.suffix.lower() != ".pptx":
+        raise InputError(f"{output} must end in .pptx")
+    if template and output.resolve() == Path(template).resolve():
+        raise InputError(f"{output} is the template. Write the deck to another file.")
+    deck = Deck.open(template) if template else Deck(blank_deck(theme))
+    layouts = template_layouts(deck) if template else theme_layouts(theme)
+    white = deck.layouts[layouts["Exhibit"].position - 1].background().colors == ("#FFFFFF",)
+    builder = _Builder(outline, Sources(paper), layouts, 0 if white else _MAT)
+    operations = [{"op": "delete_slide", "slide": [slide.number for slide in deck.slides]}] if deck.slides else []
+    about = {"title": plain(outline.title)[:250], "author": ", ".join(outline.authors)[:250]}
+    operations += [*builder.operations(), {"op": "set_deck", **about, "language": builder.language}]
+    apply_edits(deck, operations)
+    deck.save(output)
+    manifest = builder.sources.write(Path(visuals)) if visuals and paper else []
+    return Composed(output, len(deck.slides), manifest, builder.warnings)
+
+
+@dataclass(slots=True)
+class _Builder:
+    outline: Outline
+    sources: Sources
+    layouts: dict[str, Layout]
+    mat: float
+    warnings: list[str] = field(default_factory=list)
+    last_text: str = ""
+    """The layout of the last slide of text, so that the next can differ."""
+
+    @property
+    def language(self) -> str:
+        return language_code(self.outline.language) or "en"
+
+    def operations(self) -> list[Spec]:
+        operations, problems = [], []
+        if page := cover(self.outline, self.layouts["Title Slide"]):
+            operations.append(_add_slide(page, self.outline.notes))
+        else:
+            problems.append('outline: "title" or "subtitle" is too long for the title slide; shorten it')
+        for index, slide in enumerate(self.outline.slides):
+            try:
+                operations.append(self._slide(slide, slide_name(index)))
+            except InputError as error:
+                problems.append(f"{slide_name(index)}: {error}")
+        refuse(problems)
+        return operations
+
+    def _slide(self, slide: Slide, name: str) -> Spec:
+        item = self.sources.find("figure", slide.figure) if slide.figure else None
+        if EQUATION_LABEL.fullmatch(slide.equation):
+            item = self.sources.find("equation", slide.equation)
+        exhibit = self._exhibit(slide, item)
+        notes, pages = self.sources.notes(slide, item)
+        label = section_label(slide.section, self.language)
+        content = Content(label, slide.title, slide.bullets, self._citations(item, pages), exhibit, slide.stats)
+        if (
+            item
+            and isinstance(exhibit, Table)
+            and (part := exhibit.excerpt(self.layouts["Exhibit"]["exhibit"].box)) != exhibit
+        ):
+            self.warnings.append(f"{name}: only the first rows or columns of {item.label} fit")
+            content = replace(content, exhibit=part, sources=[f"{self.sources.citation(item)} (excerpt)"])
+        for kept in range(len(slide.bullets), -1 if exhibit or slide.stats else 0, -1):
+            wishes = ["Side Title", f"{kept} Points"][:: -1 if self.last_text == "Side Title" else 1]
+            wishes = ["Takeaways"] if slide.section == "conclusion" else wishes
+            if page := arrange(replace(content, bullets=slide.bullets[:kept]), self.layouts, wishes):
+                if kept < len(slide.bullets):
+                    self.warnings.append(f"{name}: only {kept} of its bullets fit; the rest are in the notes")
+                if not exhibit and not slide.stats:
+                    self.last_text = page.layout.name
+                return _add_slide(page, notes)
+        raise InputError(self._too_long(slide, content))
+
+    def _too_long(self, slide: Slide, content: Content) -> str:
+        if not arrange(replace(content, bullets=["."], exhibit=None, stats=()), self.layouts):
+            return f'"title" does not fit, at {len(slide.title)} characters; allowed: about 100'
+        part = next(
+            part for part in ("table", "stats", "equation", "figure", "chart", "bullets") if getattr(slide, part)
+        )
+        return f'"{part}" does not fit at 16 pt; shorten it, or split the slide'
+
+    def _exhibit(self, slide: Slide, item: Visual | Equation | None) -> Exhibit | None:
+        usual = self.layouts["Title and Content"]
+        if isinstance(item, Visual) and item.rows:
+            rows = [[*row, *[""] * len(item.rows[0])][: len(item.rows[0])] for row in item.rows]
+            return Table(rows, usual["body"].font, f"{item.label}: {item.caption}", usual.inherits)
+        if isinstance(item, Equation) and item.box is None:
+            return Formula(item.text)
+        if item:
+            return self.sources.picture(item, self.mat)
+        if slide.table:
+            return Table(slide.table, usual["body"].font, plain(slide.title), usual.inherits)
+        if slide.chart:
+            return Plot(slide.chart, f"{slide.chart.type.title()} chart: {plain(slide.title)}")
+        return Formula(slide.equation) if slide.equation else None
+
+    def _citations(self, item: Visual | Equation | None, pages: list[int]) -> list[str]:
+        authors = self.outline.authors
+        who = re.split(r"\s", authors[0])[-1] + " et al." * (len(authors) > 1) if authors else ""
+        if item is None:
+            return [", ".join(filter(None, (who, cite(pages)))), cite(pages[:4])]
+        where = self.sources.citation(item)
+        captions = sentences_of(item.caption)[:1] if isinstance(item, Visual) else []
+        return [*(f"{where}: {caption}" for caption in captions), " · ".join(filter(None, (who, where))), where]
+
+
+def _add_slide(page: Arrangement, notes: str) -> Spec:
+    operation = {"op": "add_slide", "layout": page.layout.position, "shapes": page.shapes, "prune": True}
+    return operation | ({"notes": notes} if notes else {})

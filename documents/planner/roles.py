@@ -1,0 +1,67 @@
+"""Which part of a talk each of a paper's sections feeds."""
+
+import re
+from collections.abc import Sequence
+
+from ..outline import Section as Role
+from ..paper.model import Section
+
+_CUES: tuple[tuple[Role, str], ...] = (
+    ("overview", r"^abstract|^摘\s*要|zusammenfassung|résumé|resumen"),
+    ("conclusion", r"conclu|^summary|closing|final remarks|结论|结束语|结语|总结|fazit"),
+    (
+        "results",
+        r"result|experiment|evaluat|finding|performance|case stud|benchmark|ablation|实验|结果|评[测估]|ergebnis",
+    ),
+    ("discussion", r"discussion|limitation|future|outlook|threats|challenges|讨论|展望|挑战|diskussion"),
+    (
+        "background",
+        r"introduc|background|motivation|related|prior |previous |literature|preliminar|引言|绪论|背景|简介|相关|einleitung",
+    ),
+    ("method", r"method|approach|model|architecture|algorithm|design|framework|implementation|material|方法|模型|算法"),
+)
+
+
+def section_roles(sections: Sequence[Section]) -> list[Role]:
+    """A subsection follows its parent. A heading with no cue is placed by its neighbours."""
+    body = [section for section in sections if _cue(section.title) != "overview"]
+    top = min((section.level for section in body), default=1)
+    if sum(section.level == top for section in body) == 1:
+        top += 1
+    roles: list[Role] = []
+    for section in sections:
+        cue, before = _cue(section.title), roles[-1] if roles else "overview"
+        if section.level > top and before != "overview":
+            role = cue if cue and (cue, before) in _REFINES else before
+        elif cue == "overview" and roles:
+            role = before
+        else:
+            role = cue or _NEXT[before]
+        roles.append(role)
+    if "results" not in roles:
+        _split_results(sections, roles)
+    return roles
+
+
+_NEXT: dict[Role, Role] = {
+    "overview": "background",
+    "background": "method",
+    "method": "method",
+    "results": "results",
+    "discussion": "discussion",
+    "conclusion": "discussion",
+}
+_REFINES = {("results", "method"), ("conclusion", "discussion"), ("conclusion", "results")}
+
+
+def _cue(title: str) -> Role | None:
+    return next((role for role, cue in _CUES if re.search(cue, title.lower())), None)
+
+
+def _split_results(sections: Sequence[Section], roles: list[Role]) -> None:
+    """With no heading that says so, the results are taken to be the last two fifths of the paper's middle."""
+    middle = [i for i, role in enumerate(roles) if role == "method" and not sections[i].appendix]
+    sizes = [len(sections[i].sentences) for i in middle]
+    for place, index in enumerate(middle):
+        if place and (sum(sizes[:place]) >= 0.6 * sum(sizes) or index == middle[-1]):
+            roles[index] = "results"
