@@ -116,7 +116,8 @@ def _next_line(caption: PrintedCaption, lines: list[Line], page: Page, ink: Ink)
     else:
         close = follows(last, line, style.leading) or (step < 1.4 * last.size and 0.78 < line.size / last.size < 1.1)
     between = (line.box[0], last.baseline + 0.2 * last.size, line.box[2], line.baseline - 0.6 * line.size)
-    if not close or ink.rules(between, max(0.9 * line.width, 2 * line.size)):
+    tinted = ink.has_upright((line.box[0] - 2, last.box[1], line.box[0] - 1, line.box[3]))
+    if not close or (not tinted and ink.rules(between, max(0.9 * line.width, 2 * line.size))):
         return None
     centred = abs(line.box[0] + line.box[2] - box[0] - box[2]) < 2 * line.size
     flush = box[0] - 2.5 * line.size < row[0].box[0] < box[0] + (7 if len(caption.lines) == 1 else 1) * line.size

@@ -100,7 +100,7 @@ class Flow:
         style = page.pdf.style
         self._in_front_matter &= page.number <= 2 or not style.fills_column(line)
         if not self._in_front_matter and not style.is_body_size(line):
-            return  # footnotes, and the text of what has no caption
+            return None  # footnotes, and the text of what has no caption
         indent = (line.box[0] - column[0]) / line.size
         running = sum(x.width > 0.5 * style.column_width and x.words > 3 for x in block.lines) or indent < 0.5
         if not self._in_front_matter and not (running or is_prose(line) and (indent < 3.5 or line.words > 4)):

@@ -49,7 +49,7 @@ def _is_body(block: Block, page: Page, lines: list[Line]) -> bool:
     if not style.is_body_size(block.lines[0]):
         return False
     wordy = [line for line in block.lines if line.words >= 3 and line.words * 14 > len(line.text)]
-    flush = any(-2 < box[0] - left < 2.6 * style.size for left, _ in page.columns)
+    flush = any(-3 < line.box[0] - left < 2.6 * style.size for line in wordy for left, _ in page.columns)
     if not wordy or not (flush or any(abs(box[2] - right) < 2 for _, right in page.columns)):
         return False
     if sum(line.width > 0.85 * style.column_width for line in wordy) >= min(2, max(len(block.lines) - 1, 1)):

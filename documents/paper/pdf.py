@@ -21,7 +21,7 @@ MAX_PDF_BYTES = 256 * 2**20
 MAX_PAGES = 2000
 MAX_PAGE_POINTS = 5000
 _SAMPLED_PAGES = 7
-_MARGIN = 0.125  # of the page's height: running heads and feet lie within it
+_MARGIN = 0.15  # of the page's height: running heads and feet lie within it
 
 Column = tuple[float, float]
 

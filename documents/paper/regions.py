@@ -69,7 +69,13 @@ class Sheet:
         if turn == upright:  # a figure may reach into them
             for _, y0, _, y1 in ink.bands((0, 0, width, height)):
                 top, bottom = (y0 - 2 if y0 < top < y1 - 2 else top), (y1 + 2 if y0 + 2 < bottom < y1 else bottom)
-        strips = (0, 0, width, top), (0, bottom, width, height)
+        strips = [(0, 0, width, top), (0, bottom, width, height)]
+        if turn == upright == 0:  # stamps and watermarks
+            left, right = self.page.columns[0][0] - self.em, self.page.columns[-1][1] + self.em
+            for side, inner in (((0, top, left, bottom), 2), ((right, top, width, bottom), 0)):
+                mark = ink.bounds(side)
+                if mark and mark[2] - mark[0] < 40 and abs(mark[inner] - side[inner]) > 2:
+                    strips.append(mark)
         return [turned(strip, turn - upright, width, height) for strip in strips]
 
     def _walls(self, caption: PrintedCaption) -> list[Box]:
@@ -79,9 +85,10 @@ class Sheet:
         x0, y0, x1, y1 = caption.box
         looks = [region for direction in (UP, DOWN) if (region := self._look(caption, direction))]
         close = self.ink.without(self._walls(caption), 1.5).bounds((x0, y0 - 3 * self.em, x1, y1 + 3 * self.em))
-        if not (close and any(shared_area(close, look.box) for look in looks)) and (aside := self._look_aside(caption)):
-            return [aside]
-        return looks
+        if close and any(shared_area(close, look.box) for look in looks):
+            return looks
+        aside = self._look_aside(caption)
+        return [aside] if aside and (not looks or any(shared_area(aside.box, x.box) for x in looks)) else looks
 
     def _look(self, caption: PrintedCaption, direction: int) -> Region | None:
         x0, y0, x1, y1 = caption.box
@@ -120,6 +127,8 @@ class Sheet:
 
     def _trimmed(self, bands: list[Box], caption: PrintedCaption) -> list[Box]:
         """`bands`, nearest first, less the text beyond the visual's far edge."""
+        if len(bands) > 1 and not caption.is_table and self._is_rule(bands[0]):
+            bands = bands[1:]  # the rule over a caption, or the edge of its tint
         gaps = [0.0, *(-y_overlap(a, b) for a, b in pairwise(bands))]
         kept = 1
         for index, (band, gap) in enumerate(zip(bands, gaps, strict=False)):
@@ -137,6 +146,9 @@ class Sheet:
                 break
             kept += 1
         return bands[:kept]
+
+    def _is_rule(self, band: Box) -> bool:
+        return band[3] - band[1] < self.em and bool(self.ink.rules(band, max(0.98 * (band[2] - band[0]), 15 * self.em)))
 
     def _is_formula(self, band: Box) -> bool:
         """Fraction bars and tall brackets are drawn, but are no figure."""

@@ -74,7 +74,7 @@ def _split_front_matter(items: list[Item], chinese: bool) -> tuple[list[Paragrap
         return [item for i in long[:1] if isinstance(item := items[i], Paragraph)], rest
     abstract: list[Paragraph] = []
     end = start
-    for end, item in enumerate([*items[start:], None], start):  # noqa: B007
+    for end, item in enumerate([*items[start:], None], start):
         if isinstance(item, Title) and end == start:
             continue
         if not isinstance(item, Paragraph) or KEYWORDS.match(_text(item)):
