@@ -1,0 +1,58 @@
+"""Ask the model, run its calls, and tell of each step, until it stops calling or runs out of turns."""
+
+import base64
+from collections.abc import Iterator
+
+from ...base.errors import SlideproofError
+from ...base.wire import Image, Message, ToolCall, Usage, estimate_tokens
+from ...validators.streams import builtin as stream
+from ..models import Client, ModelError
+from .tools import Toolbox
+
+VERSION = "1"
+_ROLE = "You work in a folder of files, with tools. Do the whole task, then reply in words, with no tool call."
+_SKILLS = "When a skill below fits the task, first load it with read_skill, then follow it.\n\nSkills:"
+_LAYERS = {"read_skill": 2, "read_skill_file": 3}
+
+
+def converse(client: Client, toolbox: Toolbox, prompt: str, max_turns: int) -> Iterator[stream.Line]:
+    listings = [stream.SkillListing(skill.name, skill.description) for skill in toolbox.skills.values()]
+    catalog = "".join(f"\n- {skill.name}: {skill.description}" for skill in listings)
+    messages = [Message("system", f"{_ROLE}\n\n{_SKILLS}{catalog}" if catalog else _ROLE), Message("user", prompt)]
+    yield stream.StartLine(VERSION, client.endpoint.model, listings, list(toolbox.tools), estimate_tokens(catalog))
+    for _ in range(max_turns):
+        try:
+            reply = client.complete(messages, toolbox.definitions)
+        except ModelError as error:
+            yield stream.EndLine(False, error.kind, _sound(str(error)))
+            return
+        usage = reply.usage or Usage()
+        calls = [stream.ToolCall(call.id, _sound(call.name), _sound(call.arguments)) for call in reply.calls]
+        yield stream.AssistantLine(_sound(reply.text), calls, usage.input_tokens, usage.output_tokens)
+        if not reply.calls:
+            yield stream.EndLine(reply.stop == "end", reply.stop, _sound(reply.text))
+            return
+        messages.append(reply.message)
+        for call in reply.calls:
+            answer = _answer(toolbox, call)
+            messages.append(answer)
+            image = base64.b64encode(answer.images[0].data).decode() if answer.images else None
+            layer = None if answer.is_error else _LAYERS.get(call.name)
+            yield stream.ResultLine(
+                call.id, not answer.is_error, answer.text, image, layer, estimate_tokens(answer.text)
+            )
+    yield stream.EndLine(False, "max_turns", f"the model was not done after {max_turns} turns. Raise --max-turns.")
+
+
+def _answer(toolbox: Toolbox, call: ToolCall) -> Message:
+    """A mistake goes back to the model, which can then correct it."""
+    try:
+        text, images = toolbox.call(call)
+    except (SlideproofError, OSError, ValueError) as error:
+        return Message("tool", _sound(f"Error: {error}"), call_id=call.id, is_error=True)
+    return Message("tool", _sound(text), tuple(map(Image.of, images)), call_id=call.id)
+
+
+def _sound(text: str) -> str:
+    """JSON from a model can hold half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,5 @@
+"""The offline planner as a model: it drives any runtime through real tool calls, and spends nothing."""
+
+from .script import rehearsal
+
+__all__ = ["rehearsal"]

@@ -1,0 +1,182 @@
+"""One run: protocol -> pins -> workspace -> runtime -> stream -> verdict -> seal -> report."""
+
+import tempfile
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..base import process
+from ..base.errors import InputError, SetupError
+from ..base.files import write_atomic
+from ..base.sandbox import sandbox_problem
+from ..validators.catalog import load_protocol
+from ..validators.judge import finish_run, validate
+from ..validators.kept import MANIFEST_FILE
+from ..validators.protocol import Protocol
+from ..validators.record import RECEIPT_FILE, RUN_FILE, RunRecord, read_record, write_record, write_struct
+from ..validators.secrets import environment_keys, redact
+from ..validators.verdict import Verdict
+from . import models, records
+from .access import Access, budget, find_access
+from .folder import fill_workspace, held, new_folder, refuse_existing, tidy_workspace
+from .gateway import Gateway
+from .inputs import Inputs, gather_inputs
+from .options import RunOptions
+from .progress import Narrator, Progress, Watch
+from .runtimes import RUNTIMES, Session
+from .skills import OUR_SKILL, hash_skill
+from .stage import GATEWAY_PORT, Stage, check_skill_programs
+from .supervise import Supervisor
+
+
+@dataclass(frozen=True)
+class RunResult:
+    folder: Path
+    record: RunRecord
+    verdict: Verdict
+    deck: Path | None
+    report: Path | None
+
+
+def run_agent(options: RunOptions | None = None, watch: Watch = lambda _: None) -> RunResult:
+    """Make one recorded, judged and sealed run.
+
+    Unusable input, a missing program and a refused key raise a `SlideproofError` before any folder is made. Once the
+    agent has started, a failure, a timeout or Ctrl-C gives a result like any other: see `record.stop`.
+    """
+    options = options or RunOptions()
+    inputs, access, sandboxed = _check(options)
+    folder = new_folder(options.output, options.runtime)
+    with held(folder):
+        refuse_existing(folder)
+        if not access.endpoint:
+            watch(Progress(f"This is a {access.source}: no model is called, and nothing is spent."))
+        record = _perform(folder, options, inputs, access, sandboxed, watch)
+        verdict = _finish(folder, access.secrets, inputs.rules, options.sign)
+    deck = folder / "workspace" / inputs.protocol.fill("$deck")
+    if options.deck and deck.is_file():
+        write_atomic(options.deck, deck.read_bytes())
+        deck = options.deck.resolve()
+    report = _report(folder, verdict) if options.report else None
+    return RunResult(folder, record, verdict, deck if deck.is_file() else None, report)
+
+
+def resume_validation(folder: Path, protocol: Protocol | None = None, sign: Path | None = None) -> Verdict:
+    """Judge and seal, marked as late, a run that was killed before its verdict. Any other is only judged."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a run folder")
+    with held(folder):
+        ours = (folder / RUN_FILE).exists()
+        if (folder / MANIFEST_FILE).exists() or (not ours and (folder / "comparison.json").exists()):
+            return validate(folder, protocol)
+        if not ours:
+            return finish_run(folder, protocol=protocol, sign=sign, late=True)
+        if (record := read_record(folder)).stop == "running":
+            record.stop, record.cause, record.message = "killed", "harness", "slideproof was killed while the agent ran"
+            write_record(folder, record)
+        verdict = _finish(folder, list(environment_keys()), protocol, sign, late=True)
+    _report(folder, verdict)
+    return verdict
+
+
+def _check(options: RunOptions) -> tuple[Inputs, Access, bool]:
+    """Everything that can be refused for free."""
+    if options.runtime not in RUNTIMES:
+        raise InputError(f"there is no runtime {options.runtime!r}. Choose from: {', '.join(RUNTIMES)}")
+    refuse_existing(options.output)
+    if options.deck and (options.deck.exists() or options.deck.suffix.lower() != ".pptx"):
+        raise InputError(f"--deck needs a new file whose name ends in .pptx, and {options.deck} is not one")
+    RUNTIMES[options.runtime].locate()
+    if options.sign:
+        from ..validators.signing import load_private_key
+
+        load_private_key(options.sign)
+    rules = load_protocol(options.protocol) if isinstance(options.protocol, str | Path) else options.protocol
+    access = find_access(options, rules)
+    if access.endpoint and not access.login:
+        endpoint = models.check_key(access.endpoint)
+        access = replace(access, endpoint=endpoint, model=endpoint.model)
+    inputs = gather_inputs(options, rules)
+    check_skill_programs(inputs.skill)
+    if access.endpoint:
+        Gateway(access.endpoint, budget=budget(options, inputs.protocol, access))  # refuses a limit that it cannot keep
+    problem = sandbox_problem() if options.sandbox else None
+    if problem and access.source != "rehearsal" and _runs_any_code(options, inputs):
+        raise SetupError(
+            f"the agent would run on this machine unconfined: {problem}. To accept that, add --no-sandbox."
+        )
+    return inputs, access, options.sandbox and not problem
+
+
+def _runs_any_code(options: RunOptions, inputs: Inputs) -> bool:
+    foreign_skill = inputs.skill is not None and inputs.skill.folder != OUR_SKILL
+    return options.runtime != "builtin" or foreign_skill or "run_python" in (options.task.tools or ())
+
+
+def _perform(
+    folder: Path, options: RunOptions, inputs: Inputs, access: Access, sandboxed: bool, watch: Watch
+) -> RunRecord:
+    runtime, limits, usual = RUNTIMES[options.runtime], options.limits, inputs.protocol.limits
+    started = time.monotonic()
+    fill_workspace(folder / "workspace", inputs.files)
+    with ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sp-", dir="/tmp", ignore_cleanup_errors=True))
+        stage = Stage(Path(scratch).resolve(), folder / "workspace", runtime, inputs.skill, sandboxed)
+        if not (endpoint := access.endpoint):
+            server = stack.enter_context(
+                models.ScriptedServer(options.model.script or _planner(options, inputs, stage))
+            )
+            endpoint = server.endpoint(access.model, runtime.wires[0])
+        spending = budget(options, inputs.protocol, access)
+        gateway = stack.enter_context(Gateway(endpoint, folder, spending, stage.socket))
+        session = Session(
+            prompt=inputs.prompt,
+            workspace=stage.workspace,
+            skill=next(iter(stage.skill_dirs), None),
+            model=endpoint.model,
+            provider=endpoint.provider,
+            wire=endpoint.wire,
+            base_url=gateway.base_url(GATEWAY_PORT if sandboxed and not options.allow_network else None),
+            token=gateway.token,
+            login=access.login,
+            max_turns=limits.max_turns or usual.max_turns,
+            max_cost=(limits.max_cost or usual.max_cost_usd) if access.endpoint else None,
+            tools=options.task.tools,
+        )
+        launch = runtime.launch(session)
+        command, env = stage.prepare(launch, options.allow_network)
+        record, receipt = records.begin(folder, options, inputs, access, stage, launch)
+        narrator = Narrator(watch, inputs.skill, lambda: gateway.usage.tokens)
+        deadline, idle = limits.deadline or usual.deadline_seconds, limits.idle or usual.idle_seconds
+        supervisor = Supervisor(folder, options.runtime, gateway, deadline, idle, narrator)
+        ending = supervisor.run(command, env, folder / "workspace")
+        if not (version := narrator.version) and runtime.program and ending.stop != "interrupted":
+            ask, _ = stage.prepare(replace(launch, command=[runtime.program, "--version"]), options.allow_network)
+            version = process.run(ask, env=env, timeout=10).text.strip()[:40]
+        records.keep_own_record(folder, stage)
+        if stage.skill and receipt:
+            receipt.files_after = hash_skill(stage.skill.folder)
+            write_struct(folder / RECEIPT_FILE, receipt)
+    record.runtime_version, record.seconds = version, round(time.monotonic() - started, 3)
+    records.end(folder, record, ending, gateway, min(deadline, idle))
+    return record
+
+
+def _planner(options: RunOptions, inputs: Inputs, stage: Stage) -> "models.Script":
+    from .rehearsal import rehearsal
+
+    return rehearsal(options.runtime, inputs, options.brief, stage.workspace, next(iter(stage.skill_dirs), None))
+
+
+def _finish(folder: Path, secrets: list[str], rules: Protocol | None, sign: Path | None, late: bool = False) -> Verdict:
+    if (folder / "workspace").is_dir():
+        tidy_workspace(folder / "workspace")
+    redact(folder, secrets)
+    return finish_run(folder, protocol=rules, secrets=secrets, sign=sign, late=late)
+
+
+def _report(folder: Path, verdict: Verdict) -> Path:
+    from ..validators.report import write_report
+
+    return write_report(folder, verdict=verdict)

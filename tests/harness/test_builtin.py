@@ -1,0 +1,49 @@
+import json
+
+import pytest
+from slideproof.base.wire import Reply, ToolCall
+from slideproof.harness import RunLimits
+from support.runs import calling, scripted_run
+
+SKILL = {"name": "paper-deck"}
+MISTAKES = [
+    ("read_skill", {"name": "nope"}, "The skills are: paper-deck"),
+    ("read_skill", {}, "read_skill takes: name"),
+    ("read_skill_file", SKILL | {"path": "../../etc/passwd"}, "outside"),
+    ("read_skill_file", SKILL | {"path": "/etc/passwd"}, "outside"),
+    ("read_skill_file", SKILL | {"path": "nope.md"}, "references/outline.md"),
+    ("run_skill_script", SKILL | {"script": "/bin/sh"}, "outside"),
+    ("run_skill_script", SKILL | {"script": "scripts/build_deck.py", "args": ["--output=../x.pptx"]}, "outside"),
+    ("run_skill_script", SKILL | {"script": "scripts/build_deck.py"}, "exit code 2"),
+    ("write_file", {"path": "../x", "content": ""}, "outside"),
+    ("write_file", {"path": "a\0b", "content": ""}, "not a usable path"),
+    ("view_image", {"path": "sample.pdf"}, "not an image"),
+    ("read_deck", {"wrong": 1}, "Error"),
+    ("run_python", {"code": "1"}, "there is no tool"),
+]
+
+
+@pytest.mark.parametrize("sandbox", [True, False])
+def test_mistakes_go_back_to_the_model(tmp_path, sandbox):
+    model = calling(*((name, arguments) for name, arguments, _ in MISTAKES))
+    result = scripted_run(tmp_path / "run", model, sandbox=sandbox)
+    assert result.record.stop == "completed" and not result.verdict.passed
+    for (name, _, expected), answer in zip(MISTAKES, model.results, strict=True):
+        assert answer.text.startswith("Error") and expected in answer.text, name
+
+
+def test_arguments_that_are_not_json_are_an_error_and_turns_run_out(tmp_path):
+    broken = Reply(calls=(ToolCall("", "read_skill", "[[[ oops"),))
+    result = scripted_run(tmp_path / "run", lambda _: broken, limits=RunLimits(max_turns=2))
+    lines = [json.loads(line) for line in (result.folder / "builtin_stream.jsonl").read_text().splitlines()]
+    assert [line["ok"] for line in lines if line["type"] == "result"] == [False, False]
+    assert (result.record.cause, lines[-1]["reason"]) == ("agent", "max_turns")
+
+
+def test_the_default_run_shows_each_layer_and_a_stray_key_spends_nothing(cli, tmp_path):
+    done = cli("run", "--json", "--slides", "8", "--deck", "talk.pptx", env={"OPENAI_API_KEY": "made-up-key-123456"})
+    answer = json.loads(done.stdout)
+    assert (done.returncode, answer["standing"], answer["usage"]["cost_usd"]) == (0, "rehearsal", 0)
+    assert all(f"layer {layer} loaded" in done.stderr for layer in (1, 2, 3)) and "rehearsal" in done.stderr
+    assert len(json.loads(cli("deck", "read", "talk.pptx", "--json").stdout)["slides"]) == 8
+    assert (tmp_path / "runs/local/.gitignore").read_text().endswith("*\n")
