@@ -12,8 +12,8 @@ from typing import Any
 from ...base.wire import Reply, Tool, ToolCall
 
 _MAX_FALSE_STARTS = 50  # keeps the search linear in the text
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_TOKEN = rf"{_STRING}|'(?:[^'\\\n]|\\.)*+'|[\[\]{{}}]"
+_STRING = r'"(?:[^"\\]|\\.)*+"?'  # an open string runs to the end, so that it is scanned once
+_TOKEN = rf"{_STRING}|'(?:[^'\\\n]|\\.)*+'?|[\[\]{{}}]"
 _NAME_KEYS = ("name", "tool", "tool_name", "function", "action")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "action_input")
 
@@ -35,13 +35,15 @@ def _values(text: str) -> Iterator[tuple[Any, int, int]]:
     position, false_starts, opening = 0, 0, re.compile(r"""\{\s*["'}]|\[\s*(?:["'\[\]{]|-?\d)""")
     while false_starts < _MAX_FALSE_STARTS and (start := opening.search(text, position)):
         end = _closing(text, start.start())
-        if end is None and not re.match(r"\[\s*-?\d", start[0]):  # "[0, 1)" is prose
+        maybe_prose = start[0][-1].isdigit()  # as in "[0, 1)"
+        if end is None and not maybe_prose:
             return
         position = end or start.end()
         try:
             yield _parse(text[start.start() : position]), start.start(), position
         except ValueError:
             false_starts += 1
+            position = start.end() if maybe_prose else position
 
 
 def _closing(text: str, start: int) -> int | None:

@@ -10,9 +10,11 @@ import pytest
 from slideproof.base.errors import InputError
 from slideproof.harness.gateway import Gateway
 from slideproof.harness.models import (
+    FREE,
     Budget,
     Client,
     Cut,
+    Endpoint,
     Hang,
     Message,
     ModelError,
@@ -37,16 +39,16 @@ both_wires = pytest.mark.parametrize("wire", PATHS)
 
 @contextmanager
 def relayed(*answers, wire="chat", change=None, **options):
-    with ScriptedServer(in_turn(*answers), key=KEY) as server:
-        with Gateway(replace(server.endpoint(wire=wire), **(change or {})), **options) as gateway:
-            yield server, gateway
+    with (
+        ScriptedServer(in_turn(*answers), key=KEY) as server,
+        Gateway(replace(server.endpoint(wire=wire), **(change or {})), **options) as gateway,
+    ):
+        yield server, gateway
 
 
 @contextmanager
 def provider(handle):
     """A gateway before a provider that is written by hand."""
-    from slideproof.harness.models import FREE, Endpoint
-
     server = LoopbackServer(handle)
     try:
         with Gateway(Endpoint("custom", f"http://127.0.0.1:{server.port}/api", "m", key=KEY, price=FREE)) as gateway:
@@ -152,10 +154,13 @@ def test_an_empty_account_stops_the_run(code):
 @pytest.mark.parametrize("budget", [Budget(max_tokens=250), Budget(max_cost=0.25)])
 def test_no_call_is_made_once_the_budget_is_spent(budget):
     reply, price = Reply("hi", usage=Usage(90, 10)), {"price": Price(1000, 1000)}
-    with relayed(reply, budget=budget, change=price) as (server, gateway), Client(gateway.endpoint) as client:
-        with pytest.raises(ModelError, match="Raise --max-") as caught:
-            for _ in range(9):
-                client.complete(HELLO)
+    with (
+        relayed(reply, budget=budget, change=price) as (server, gateway),
+        Client(gateway.endpoint) as client,
+        pytest.raises(ModelError, match="Raise --max-") as caught,
+    ):
+        for _ in range(9):
+            client.complete(HELLO)
     assert caught.value.kind == gateway.stop.kind == "budget_spent" and not gateway.provider_failed
     assert len(server.requests) == 3 and gateway.usage.cost == pytest.approx(0.3)
 
@@ -169,8 +174,7 @@ def test_a_budget_holds_when_the_provider_reports_no_usage():
 
 def test_a_cost_cap_with_an_unknown_price_is_refused_before_anything_is_spent():
     with pytest.raises(InputError, match="price of scripted is unknown"):
-        with relayed("hi", change={"price": None}, budget=Budget(max_cost=1)):
-            pass
+        Gateway(Endpoint("custom", "http://127.0.0.1/v1", "scripted"), budget=Budget(max_cost=1))
     with relayed("hi", change={"price": None, "model": "gpt-4o"}, budget=Budget(max_cost=1)) as (server, gateway):
         assert post(gateway).status_code == 402  # the runtime asks for another model
         assert gateway.stop.kind == "price_unknown" and not server.requests
