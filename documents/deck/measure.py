@@ -57,6 +57,8 @@ class Font:
     italic: bool = False
     spacing: float = 0.0
     """Extra points after each character."""
+    stretch: float = 1.0
+    """Scales widths alone, as for a superscript, which leaves its line as tall as it was."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,7 @@ Span = tuple[str, Font]
 def text_width(text: str, font: Font) -> float:
     """The width of `text` on one line."""
     advances = _advances(font.family, font.bold, font.italic)
-    return sum(map(advances.__getitem__, text)) * font.size + font.spacing * len(text)
+    return sum(map(advances.__getitem__, text)) * font.size * font.stretch + font.spacing * len(text)
 
 
 def wrap(text: str, font: Font, width: float) -> list[str]:
@@ -99,6 +101,9 @@ def fit_size(
 
 def wrap_spans(spans: Sequence[Span], width: float, first_indent: float = 0.0) -> list[Line]:
     """Wrap one paragraph of mixed fonts as PowerPoint does: greedily, and through a word only if it fills a line."""
+    whole = "".join(text for text, _ in spans)
+    if whole.isprintable() and whole and whole[-1] != " " and (needed := first_indent + _width(spans)) <= width:
+        return [Line(whole, needed, max(font.size for text, font in spans if text))]
     lines: list[Line] = []
     text, pen, inked, size = "", first_indent, 0.0, 0.0
 
@@ -124,6 +129,7 @@ def wrap_spans(spans: Sequence[Span], width: float, first_indent: float = 0.0) -
     return lines
 
 
+@cache
 def has_exact_metrics(family: str) -> bool:
     """False for a font that is measured by a stand-in, which may be off by a tenth."""
     return any(family.lower() in names for names in _TWINS.values())

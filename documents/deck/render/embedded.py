@@ -20,7 +20,7 @@ def draw(extract: Extract, width: int) -> tuple[bytes | None, tuple[str, ...]]:
     package, lender = extract.to_package(), Lender()
     scale = (width - 0.01) / extract.slide.deck.size[0]  # rpptx rounds its canvas up
     has_images = any(part.kind == "image" for part in extract.parts)
-    shown = _picture_sizes(extract.slide, scale) if has_images else {}
+    shown = _picture_sizes(extract.slide, 1.5 * scale) if has_images else {}  # sharper than one to one
     for part in extract.parts:
         if part.kind in WITH_SHAPES:
             simplify_shapes(package, part.name)

@@ -49,7 +49,7 @@ def _resampled(data: bytes, shown: tuple[int, int] | None) -> bytes | None:
     with open_picture(data) as image:
         if image:
             size = (min(image.width, shown[0]), min(image.height, shown[1])) if shown else image.size
-            if data.startswith(_DRAWN_AS_THEY_ARE) and image.width < 1.5 * size[0]:
+            if data.startswith(_DRAWN_AS_THEY_ARE) and image.width < 1.3 * size[0]:
                 return None
             image.draft(None, size)
             output = io.BytesIO()
