@@ -1,0 +1,88 @@
+"""Opening untrusted images, and the few array operations that the crop and grid proofs share."""
+
+import io
+import warnings
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ...base.errors import InputError
+
+Pixels = NDArray[np.float32]
+MAX_PIXELS = 64_000_000
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
+
+
+def open_image(data: bytes, name: str) -> Image.Image:
+    """An image in RGB, on white where it is transparent."""
+    too_large = InputError(f"{name} has more than the limit of {MAX_PIXELS // 10**6} million pixels")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(data), formats=_FORMATS[:2] if data[:1] in b"\x89\xff" else _FORMATS)
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            image.load()
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise InputError(f"{name} is not an image, or is damaged") from error
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    if image.mode.startswith("I;16"):
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def floats(image: Image.Image) -> Pixels:
+    return np.asarray(image).astype(np.float32)
+
+
+def smooth(values: Pixels) -> Pixels:
+    """A 1-2-1 blur along the last two axes, which leaves the outermost pixels as they are."""
+    rows = values.copy()
+    rows[..., 1:-1, :] = (values[..., :-2, :] + values[..., 2:, :]) * 0.25 + values[..., 1:-1, :] * 0.5
+    rows[..., 1:-1] = (rows[..., :-2] + rows[..., 2:]) * 0.25 + rows[..., 1:-1] * 0.5
+    return rows
+
+
+def window_sums(values: NDArray, height: int, width: int) -> NDArray[np.float64]:
+    """The sum of every window of that size that fits."""
+    total = np.zeros((values.shape[0] + 1, values.shape[1] + 1))
+    total[1:, 1:] = values.cumsum(0, dtype=np.float64).cumsum(1)
+    return total[height:, width:] - total[:-height, width:] - total[height:, :-width] + total[:-height, :-width]
+
+
+def block_means(values: NDArray, size: int) -> Pixels:
+    """The mean of each whole `size` x `size` block."""
+    rows, columns = values.shape[0] // size, values.shape[1] // size
+    bands = values[: rows * size, : columns * size].reshape(rows, size, -1).sum(1, dtype=np.float32)
+    return sum(bands[:, column::size] for column in range(size)) / np.float32(size * size)  # pyright: ignore
+
+
+def correlation(a: NDArray, b: NDArray) -> float:
+    a, b = a - a.mean(), b - b.mean()
+    return float((a * b).sum() / (np.sqrt((a * a).sum() * (b * b).sum()) + 1e-6))
+
+
+def spread(values: NDArray, reach: int, pick: np.ufunc = np.maximum) -> NDArray:
+    """The largest value, or what `pick` picks, within `reach` pixels along the first two axes."""
+    for _ in range(reach):
+        rows = values.copy()
+        pick(rows[1:], values[:-1], out=rows[1:])
+        pick(rows[:-1], values[1:], out=rows[:-1])
+        values = rows.copy()
+        pick(values[:, 1:], rows[:, :-1], out=values[:, 1:])
+        pick(values[:, :-1], rows[:, 1:], out=values[:, :-1])
+    return values
+
+
+def is_opaque(data: bytes) -> bool:
+    """Whether an image hides most of what is behind it. One that can't be read is taken to."""
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if not image.has_transparency_data or image.width * image.height > MAX_PIXELS:
+            return True
+        return float(np.asarray(image.convert("RGBA").getchannel("A")).mean()) > 200
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return True

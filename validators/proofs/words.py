@@ -1,0 +1,40 @@
+"""Comparing wording across line breaks, ligatures, case and scripts."""
+
+import re
+import unicodedata
+
+HAN = "\u3400-\u9fff"
+_TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]|[^\W\d_{HAN}]+")
+SMALL_WORDS = frozenset(
+    "a an the of and or in on at to for from by with as is are its their this that these vs versus via".split()
+)
+
+
+def fold(text: str) -> str:
+    """Lower case, with no accents and no compatibility forms."""
+    if text.isascii():
+        return text.lower()
+    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
+
+
+def words(text: str) -> list[str]:
+    """Words and numbers. Each Chinese character is a word."""
+    return _TOKEN.findall(fold(text))
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in SMALL_WORDS and (len(word) > 1 or not "a" <= word <= "z")]
+
+
+def foreign_words(text: str, source: str) -> list[str]:
+    """The content words of `text` that `source` lacks, whatever their endings and wherever its lines broke."""
+    known = words(source)
+    joined, exact = "".join(known), set(known)
+    pairs = exact | {a + b for a, b in zip(known, known[1:], strict=False)}
+
+    def is_known(word: str) -> bool:
+        if word[0].isdigit():
+            return word in exact
+        return word in pairs or (len(word) > 3 and re.sub(r"(?<=...)(ing|ed|es|s)$", "", word) in joined)
+
+    return [word for word in content_words(text) if not is_known(word)]
