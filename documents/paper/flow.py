@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from .boxes import holds_centre, x_overlap
 from .equations import NUMBER, find_equations, is_prose
@@ -59,30 +60,33 @@ class Flow:
             text = NUMBER.sub("", " ".join(line.text for line in lines)).strip()
             equations |= dict.fromkeys(lines, Equation(f"Equation {number}", page.number, box, text))
         for block, column in _in_reading_order(blocks, page):
-            lines = self._take_heading(block.lines, page) if block.lines[0] not in equations else block.lines
-            for line in lines:
+            at = 0
+            while at < len(block.lines):
+                line, taken = block.lines[at], 0
                 if line in equations:
                     self._add_display(page, equations[line])
-                else:
+                elif not (taken := self._take_heading(block.lines, at, page)):
                     self._add_line(line, block, page, column)
+                at += taken or 1
 
-    def _take_heading(self, lines: list[Line], page: Page) -> list[Line]:
-        """Note the heading that starts `lines`, if one does, and return the rest."""
-        alike = next(
-            (i for i, x in enumerate(lines) if x.font != lines[0].font or i and _starts_heading(x, page)), None
-        )
-        count = alike or len(lines)
-        heading = heading_of(lines[:count], page) if count <= 3 else None
+    def _take_heading(self, block: list[Line], at: int, page: Page) -> int:
+        """Note the heading that starts at line `at` of `block`, if one does, and return how many lines it has."""
+        first, rest = block[at], block[at + 1 : at + 4]
+        after_title = bool(self.items) and isinstance(self.items[-1], Title)
+        if at and not after_title and not (_CLOSED.search(block[at - 1].marked) and _starts_heading(first, page)):
+            return 0
+        count = 1 + len([*takewhile(lambda line: _goes_on(first, line, page), rest)])
+        heading = heading_of(block[at : at + count], page) if count <= 3 else None
         if not heading:
-            count, heading = 1, heading_of(lines[:1], page)
-            if not heading or not heading.certain or lines[0].width > 0.8 * page.pdf.style.column_width:
-                return lines
+            count, heading = 1, heading_of([first], page)
+            if not heading or not heading.certain or first.width > 0.8 * page.pdf.style.column_width:
+                return 0
         if self._in_front_matter and not heading.certain:
-            return lines
+            return 0
         if heading.certain:
             self._in_front_matter = bool(ABSTRACT.fullmatch(heading.title))
         self.items.append(Title(heading, page.number))
-        return self._take_heading(lines[count:], page) if lines[count:] else []
+        return count
 
     def _add_display(self, page: Page, equation: Equation | None = None) -> None:
         if not self.items or not isinstance(self.items[-1], Paragraph):
@@ -137,6 +141,12 @@ class Flow:
         return paragraph if paragraph.is_open and not stub else None
 
 
+def _goes_on(first: Line, line: Line, page: Page) -> bool:
+    """Whether `line` is more of the heading that `first` starts."""
+    alike = line.font == first.font and (line.text.isupper() or not first.text.isupper())
+    return alike and not _starts_heading(line, page)
+
+
 def _starts_heading(line: Line, page: Page) -> bool:
     heading = heading_of([line], page)
     return bool(heading and heading.number and heading.certain)
@@ -154,6 +164,8 @@ def _in_reading_order(blocks: list[Block], page: Page) -> Iterator[tuple[Block, 
         if touched:
             placed.append((block, box, touched))
     spanning = [box[1] for _, box, touched in placed if len(touched) > 1]
+    if page.number == 1:  # authors stand in both columns, above the abstract
+        spanning += [box[1] - 4 for block, box, _ in placed if ABSTRACT.match(block.lines[0].text)][:1]
 
     def position(item: tuple[Block, Box, list[Column]]) -> tuple[int, float, float, float]:
         _, box, touched = item

@@ -9,7 +9,7 @@ from typing import Any
 from .boxes import turned, union, x_overlap
 from .labels import LABEL
 from .model import Box
-from .prose import CJK, END, MATHS, SUB, SUP, printed, unmarked
+from .prose import CJK, END, MATHS, RUN_IN, SUB, SUP, printed, unmarked
 
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|cmbx|cmb\d|sfbx|hei|ºÚÌå|[-.]B$|TB$", re.I)
@@ -125,7 +125,11 @@ def _line(spans: list[_Span], turn: int) -> Line:
         size = max(sizes)  # small capitals, or more subscripts than text
     baseline = max((s for s in inked if round(s.size, 1) == size), key=lambda span: len(span.text)).baseline
     size = max(size, 0.1)
-    marked = "".join(_marked(span, size, baseline) for span in spans)
+    pieces = [_marked(span, size, baseline) for span in spans]
+    plain = next((index for index, span in enumerate(spans) if not span.bold and span.text.strip(" .:")), 0)
+    if sum(len(span.text) for span in spans[:plain]) > 4:
+        pieces[plain - 1] += RUN_IN
+    marked = "".join(pieces)
     marked = re.sub(rf"([{SUP}{SUB}])([^{END}]*){END}(?:\1[^{END}]*{END})+", _one_script, marked)
     marked = " ".join(marked.split())
     box = min(s.x0 for s in inked), baseline - 0.8 * size, max(s.x1 for s in inked), baseline + 0.25 * size

@@ -1,7 +1,8 @@
 """From lines to whole, clean sentences.
 
 Marked text carries what the type showed: `SUP` or `SUB` opens a script and `END` closes it, and `MATHS` stands before
-each run of mathematical letters. `DISPLAY` stands for a displayed formula.
+each run of mathematical letters. `DISPLAY` stands for a displayed formula, and `RUN_IN` ends the bold words that
+open a line.
 """
 
 import re
@@ -12,7 +13,7 @@ from typing import Literal
 
 from .model import Section, Sentence
 
-SUP, SUB, END, MATHS, DISPLAY = "\x01", "\x02", "\x03", "\x04", "\x05"
+SUP, SUB, END, MATHS, DISPLAY, RUN_IN = "\x01", "\x02", "\x03", "\x04", "\x05", "\x06"
 CJK = "\u3400-\u9fff"
 BULLET = re.compile(r"(?:[•◦▪●■‣∙·\uf0b7\uf0a7]\s*|[–*-] |\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})[)）] ?|\d{1,2}\. (?=[A-Z]))")
 
@@ -34,7 +35,7 @@ _NEEDS_OBJECT = re.compile(
     r"(?:^|\b(?:in|of|by|see|to|from|and|or|with|as|than|like|following|unlike|on|refs?\.?|e\.g\.,?)|文献)$", re.I
 )
 _NOTE_MARK = re.compile(
-    rf"(?:(?<=[a-z]{{4}})|(?<=[^\d\s][.,;:”])|(?<=[{CJK}])|(?<=\d\d[.,])) ?{SUP}\[?{_NUMBERS}\]?{END}"
+    rf"(?:(?<=[a-z]{{4}})|(?<=[A-Z]{{3}})|(?<=[A-Za-z])(?= {SUP}[^{END}]*{END}[ .,])|(?<=[^\d\s][.,;:”])|(?<=[{CJK}])|(?<=\d\d[.,])) ?{SUP}\[?{_NUMBERS}\]?{END}"
     rf"|(?<=[\w.,)]) ?{SUP}(?:\[{_NUMBERS}\]|[†‡§¶]+){END}"
 )
 _STOP = re.compile(
@@ -48,17 +49,18 @@ _ABBREVIATION = re.compile(
 )
 _NAMED_BY_LETTER = re.compile(r"(?:Appendix|Section|Table|Figure|Model|Type|Group|Panel|Phase|Case) [A-Z]$")
 _UNREADABLE = re.compile(rf"[{DISPLAY}\ufffd\ue000-\uf8ff\u0300-\u036f\u20d7ˆ˜¯∑∏∫√∂∇‖⟨⟩{{}}|^_\\]|\( *\)|, *[,.]")
+_SUFFIX = re.compile(r"[aeiu]?(?:tion|tive|tor|bilit|ble|ment|ness|lit|tie|cal|nce|[sz][aei]|ngly|ship|graph)")
 _SUSPENDED = re.compile(r"(?:and|or|to)\b")
 _PREFIXES = {"self", "well", "non", "semi", "multi", "cross", "high", "low", "long", "short", "large", "state", "real"}
 
 
 def unmarked(text: str) -> str:
-    return re.sub(f"[{SUP}-{DISPLAY}]", "", text)
+    return re.sub(f"[{SUP}-{RUN_IN}]", "", text)
 
 
 def printed(marked: str) -> str:
     """Plain text in which a script stays apart from its base: 10⁹ never becomes 109."""
-    text = unmarked(_SCRIPT.sub(_script, marked)) if END in marked or MATHS in marked else marked
+    text = unmarked(_SCRIPT.sub(_script, marked)) if not marked.isprintable() else marked
     if text.isascii():
         return text
     text = re.sub(r"([´`¨ˆ˜ˇ˘˚¸]) ?([A-Za-zı])", lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
@@ -67,6 +69,8 @@ def printed(marked: str) -> str:
 
 def _script(match: re.Match[str]) -> str:
     kind, text = match[1], match[2].replace(" ", "")
+    if text in ("-", ".", ","):
+        return text
     if all(character in _SCRIPTS[kind] for character in text):
         return "".join(_SCRIPTS[kind][character] for character in text)
     if text in ("st", "nd", "rd", "th", "∗", "*", "′", "®", "™", "†", "‡") or text.startswith("["):
@@ -101,7 +105,8 @@ def _open_end(text: str, line: str, known: Container[str]) -> str:
             return text
         if _SUSPENDED.match(line) and left + right not in known:
             return text + " "
-        both_words = (left in known or left in _PREFIXES) and right in known and min(len(left), len(right)) > 2
+        word_like = right in known or (min(len(left), len(right)) > 5 and not _SUFFIX.match(right))
+        both_words = (left in known or left in _PREFIXES) and word_like and min(len(left), len(right)) > 2
         real = (
             both_words or (tail[0][0].isupper() and not head[1].isupper()) or (head[1].isupper() and line[0].islower())
         )
@@ -114,6 +119,10 @@ def sentences(lines: Sequence[tuple[str, int]], paragraph: int, known: Container
     """The sentences of one paragraph, given as lines of marked text with their pages."""
     text, starts = "", []
     for line, _ in lines:
+        title, _, rest = line.partition(RUN_IN)
+        if unmarked(rest).lstrip(" .:—")[:1].isupper() and (not text or text[-1] in ".:" and title.rstrip()[-1:] in ".:"):
+            line = rest.lstrip(" .:—")  # a heading that runs into its paragraph
+        line = line.replace(RUN_IN, "")
         text = _open_end(text, line, known)
         starts.append(len(text))
         text += line
@@ -156,7 +165,7 @@ def _cleaned(marked: str) -> tuple[str, bool]:
             return citation[0]
         return ""
 
-    text = _NAMED_CITATION.sub(drop, _NUMBERED_CITATION.sub(drop, text)).strip()
+    text = _NAMED_CITATION.sub(drop, _NUMBERED_CITATION.sub(drop, text)).strip().replace("al..", "al.")
     whole = re.search(r"[.!?。！？][\"”’)）]*$", text) and not re.match(r"[a-z]+\b(?!-?[A-Z])|[,.;:)，]", text)
     balanced = text.count("(") + text.count("（") == text.count(")") + text.count("）")
     maths = marked.count(MATHS) > 3 or DISPLAY in marked or _UNREADABLE.search(text) or END + SUB in marked

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Container
 from dataclasses import replace
+from itertools import pairwise
+from statistics import mode
 
 from .flow import Paragraph, Title
 from .headings import ABSTRACT, BACK_MATTER, KEYWORDS, REFERENCES, Heading, sentence_case
 from .model import Equation, Section, Sentence
-from .prose import CJK, DISPLAY, sentences
+from .prose import CJK, DISPLAY, RUN_IN, sentences
 
 Item = Title | Paragraph
+_CONTENTS = re.compile(r"(?:table of )?contents$|目录", re.I)
 
 
 def build_sections(items: list[Item], known: Container[str], chinese: bool) -> tuple[list[Section], list[Equation]]:
     """The sections, with the abstract first, and the equations in them."""
     items = [item for index, item in enumerate(items) if _stands(item, items[index + 1 : index + 3])]
-    abstract, body = _split_front_matter(items, chinese)
+    abstract, body = _split_front_matter(_without_contents(items), chinese)
     if not body or isinstance(body[0], Paragraph):
         page = body[0].lines[0][1] if body and isinstance(body[0], Paragraph) else 1
         body = (
@@ -31,7 +34,8 @@ def build_sections(items: list[Item], known: Container[str], chinese: bool) -> t
     appendix, skipped_level = False, 0
     for item in body:
         if isinstance(item, Paragraph):
-            paragraphs.append(item)
+            if not (RUN_IN in _text(item) and BACK_MATTER.match(_text(item)) or _text(item).startswith("Acknowledg")):
+                paragraphs.append(item)
             continue
         heading, level, paragraphs = item.heading, levels[item.heading], []
         references = bool(REFERENCES.match(heading.title))
@@ -53,6 +57,19 @@ def build_sections(items: list[Item], known: Container[str], chinese: bool) -> t
     return _with_sentences(parts, known)
 
 
+def _without_contents(items: list[Item]) -> list[Item]:
+    """A table of contents is a run of headings that come again later."""
+    titles = [(index, item.heading) for index, item in enumerate(items) if isinstance(item, Title)]
+    last = {(heading.number, heading.title.lower()): index for index, heading in titles}
+    kept, in_contents = items[: titles[0][0]] if titles else items, False
+    for (start, heading), (end, _) in pairwise([*titles, (len(items), None)]):
+        repeated = last.get((heading.number, re.sub(r" \d+$", "", heading.title.lower())), 0) > start
+        in_contents = bool(_CONTENTS.match(heading.title)) or in_contents and repeated
+        if not (in_contents or repeated and heading.number and not any(map(_is_long, items[start:end]))):
+            kept += items[start:end]
+    return kept
+
+
 def _stands(item: Item, after: list[Item]) -> bool:
     """A line that only looks like a heading is one if prose follows it."""
     if isinstance(item, Paragraph) or item.heading.certain:
@@ -63,6 +80,7 @@ def _stands(item: Item, after: list[Item]) -> bool:
 
 def _split_front_matter(items: list[Item], chinese: bool) -> tuple[list[Paragraph], list[Item]]:
     """The abstract, and all from the start of the body. The title, authors and keywords are dropped."""
+    size = mode([item.size for item in items if isinstance(item, Paragraph) for _ in item.lines] or [0])
     starts = [i for i, item in enumerate(items) if _opens_abstract(item)]
     start = next(
         (i for i in starts if bool(re.match(f"[{CJK}]", _text(items[i]))) == chinese), next(iter(starts), None)
@@ -87,7 +105,7 @@ def _split_front_matter(items: list[Item], chinese: bool) -> tuple[list[Paragrap
         if any(text for text, _ in item.lines) and (not abstract or abs(item.size - abstract[0].size) <= 0.3):
             abstract.append(item)
     title = next((i for i in range(end, len(items)) if isinstance(items[i], Title)), len(items))
-    untitled = [item for item in items[end:title] if _is_long(item) and not _opens_abstract(item)]
+    untitled = [item for item in items[end:title] if isinstance(item, Paragraph) and _is_long(item) and item.size > 0.94 * size and not _opens_abstract(item)]
     return abstract, (untitled if _is_body(untitled) else []) + items[title:]
 
 
