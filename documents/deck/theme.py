@@ -127,7 +127,7 @@ def _transform(color: str, changes: Element) -> str:
     for change in changes:
         name, amount = local(change), number(change.get("val")) / 1e5
         if name in ("tint", "shade"):  # these two mix light, not sRGB values
-            rgb = [_gamma(_linear(channel) * amount + (1 - amount) * (name == "tint")) for channel in rgb]
+            rgb = [_gamma(linear(channel) * amount + (1 - amount) * (name == "tint")) for channel in rgb]
         elif name[:3] in ("hue", "lum", "sat"):
             hls, index = list(colorsys.rgb_to_hls(*rgb)), ("hue", "lum", "sat").index(name[:3])
             step = amount / 216 if index == 0 else amount
@@ -142,7 +142,7 @@ def _unit(value: float) -> float:
     return min(1, max(0, value))
 
 
-def _linear(value: float) -> float:
+def linear(value: float) -> float:
     return value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4
 
 

@@ -55,6 +55,8 @@ _ORDERS = {
     "sld": "cSld clrMapOvr transition AlternateContent timing extLst",
     "cSld": "bg spTree",
     "sp": "nvSpPr spPr style txBody extLst",
+    "pic": "nvPicPr blipFill|AlternateContent spPr style extLst",
+    "graphicFrame": "nvGraphicFramePr xfrm graphic extLst",
     "cNvPr": "hlinkClick hlinkHover extLst",
     "cNvCxnSpPr": "cxnSpLocks stCxn endCxn extLst",
     "spPr grpSpPr": f"xfrm custGeom prstGeom {FILLS} ln effectLst effectDag scene3d sp3d extLst",
@@ -63,20 +65,21 @@ _ORDERS = {
     "blipFill": "blip srcRect tile stretch",
     "txBody rich txPr": "bodyPr lstStyle p",
     "bodyPr": "prstTxWarp noAutofit normAutofit spAutoFit scene3d sp3d flatTx extLst",
-    "p": "pPr r endParaRPr",
+    "p": "pPr r|br|fld|m|AlternateContent endParaRPr",
     "r fld br": "rPr pPr t",
     "pPr": "lnSpc spcBef spcAft buClrTx buClr buSzTx buSzPct buSzPts buFontTx buFont buNone buAutoNum buChar buBlip"
     " tabLst defRPr extLst",
     "rPr endParaRPr defRPr": _RUN,
     "tbl": "tblPr tblGrid tr",
     "tblPr": f"{FILLS} effectLst effectDag tableStyle tableStyleId extLst",
+    "tr": "tc extLst",
     "tc": "txBody tcPr extLst",
     "tcPr": f"lnL lnR lnT lnB lnTlToBr lnBlToTr cell3D {FILLS} headers extLst",
     "chartSpace": "date1904 lang roundedCorners AlternateContent style clrMapOvr pivotSource protection chart spPr txPr"
     " externalData printSettings userShapes extLst",
     "chart": "title autoTitleDeleted pivotFmts view3D floor sideWall backWall plotArea legend plotVisOnly"
     " dispBlanksAs showDLblsOverMax extLst",
-    "plotArea": f"layout {PLOTS} {AXES} dTable spPr extLst",
+    "plotArea": f"layout {PLOTS} {AXES.replace(' ', '|')} dTable spPr extLst",
     "title legend": "tx legendPos legendEntry layout overlay spPr txPr extLst",
     "ser": "idx order tx spPr invertIfNegative pictureOptions marker explosion dPt dLbls trendline errBars cat val xVal"
     " yVal smooth shape bubbleSize bubble3D extLst",
@@ -176,14 +179,14 @@ def assign(element: Element, /, **attributes: object) -> Element:
 
 
 @cache
-def _ranks(parent: str) -> dict[str, int]:
+def ranks_in(parent: str) -> dict[str, int]:
     order = next((order for names, order in _ORDERS.items() if parent in names.split()), "")
-    return {name: rank for rank, name in enumerate(order.split())}
+    return {name: rank for rank, names in enumerate(order.split()) for name in names.split("|")}
 
 
 def insert(parent: Element, child: Element) -> Element:
     """Add `child` after the siblings that the schema puts before it or beside it."""
-    ranks = _ranks(local(parent))
+    ranks = ranks_in(local(parent))
     rank = ranks.get(local(child), len(ranks))
     earlier = [sibling for sibling in parent if ranks.get(local(sibling), len(ranks)) <= rank]
     parent.insert(parent.index(earlier[-1]) + 1 if earlier else 0, child)

@@ -1,0 +1,102 @@
+"""The list of operations, and applying a batch of them whole or not at all."""
+
+import os
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ....base.errors import InputError
+from ..deck import Deck
+from ..locking import locked
+from . import arrange, pages, slides, tables, whole_deck
+from .batch import Batch
+from .schema import EditError, check_fields, not_allowed, quote, signature
+
+MAX_OPERATIONS = 10_000
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    function.__name__: function
+    for function in (
+        *(pages.update, pages.add, whole_deck.replace_text),
+        *(arrange.delete, arrange.order, arrange.group, arrange.ungroup, arrange.align, arrange.distribute),
+        *(arrange.copy_shapes, pages.add_slide, slides.copy_slide, slides.move_slide, slides.delete_slide),
+        *(tables.insert_rows, tables.insert_columns, tables.delete_rows, tables.delete_columns),
+        *(tables.merge_cells, tables.split_cells, whole_deck.set_deck),
+    )
+}
+
+
+def apply_edits(deck: Deck, ops: Any, root: Path | None = None) -> list[dict[str, Any]]:
+    """Apply operations in order to a deck in memory, and return a result for each.
+
+    `ops` is a list of operations, one operation, or what `read_deck` returned. If one fails, an `InputError` names it,
+    and the deck is as it was. With `root`, the files that operations name must be inside that folder.
+    """
+    batch, results = Batch(deck, root), []
+    try:
+        with deck.package.transaction():
+            for index, op in enumerate(_as_list(ops)):
+                results.append(_apply(batch, index, op))
+    finally:
+        deck.forget()
+    return results
+
+
+def edit_deck(
+    path: str | os.PathLike[str], ops: Any, output: str | os.PathLike[str] | None = None, root: Path | None = None
+) -> list[dict[str, Any]]:
+    """Apply operations to a file, and write the result atomically to `output`, or over the file."""
+    with locked(Path(output or path)):
+        deck = Deck.open(path)
+        results = apply_edits(deck, ops, root)
+        deck.save(output or path)
+    return results
+
+
+def new_deck(size: tuple[float, float] = (960, 540)) -> Deck:
+    """A deck with no slides, and the plain layouts that come with python-pptx."""
+    library = find_spec("pptx")
+    deck = Deck.open(Path(library.origin if library and library.origin else "").with_name("templates") / "default.pptx")
+    for part in ("", deck.part):
+        for link in list(deck.package.relationships(part).values()):
+            if link.kind in ("thumbnail", "printerSettings", "core-properties"):
+                deck.package.unrelate(part, link.id)
+    deck.package.sweep()
+    apply_edits(deck, [{"op": "set_deck", "size": size, "title": ""}])
+    return Deck(deck.to_bytes(), "the new deck")
+
+
+def describe_operations() -> str:
+    """Every operation and type, from their annotations, in a form that costs a model few tokens."""
+    glossary: dict[str, str] = {}
+    lines = [
+        f"{name}{signature(f, glossary)}" + (f" {f.__doc__}" if f.__doc__ else "") for name, f in OPERATIONS.items()
+    ]
+    return "\n".join([*lines, *(f"{name}={meaning}" for name, meaning in glossary.items())])
+
+
+def _as_list(ops: Any) -> list[Any]:
+    if isinstance(ops, dict):
+        ops = [ops] if "op" in ops else ops.get("ops", ops.get("slides", [ops]))
+    if not isinstance(ops, list):
+        raise InputError(f'give a list of operations, such as [{{"op": "delete_slide", "slide": 2}}], not {quote(ops)}')
+    if len(ops) > MAX_OPERATIONS:
+        raise InputError(f"a batch may have {MAX_OPERATIONS:,} operations at most")
+    return ops
+
+
+def _apply(batch: Batch, index: int, op: Any) -> dict[str, Any]:
+    name = op.get("op", "update" if "shapes" in op else None) if isinstance(op, dict) else None
+    known = isinstance(name, str) and name in OPERATIONS
+    try:
+        if not isinstance(name, str) or not known:
+            raise (
+                not_allowed(name, OPERATIONS, "op")
+                if isinstance(op, dict)
+                else EditError('give an object with an "op"')
+            )
+        arguments = check_fields({key: value for key, value in op.items() if key != "op"}, OPERATIONS[name])
+        return {"op": name, **(OPERATIONS[name](batch, **arguments) or {})}
+    except InputError as error:
+        where = f"operation {index + 1}" + (f" ({name})" if known else "")
+        raise InputError(f"{where}: {error}. Nothing was changed.") from error
