@@ -4,32 +4,38 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..outline import Section as Role
-from ..paper.labels import labels_in
-from ..paper.model import Paper, Visual
+from ..paper.labels import LABEL, labels_in
+from ..paper.model import Equation, Paper, Visual
 from . import prose
 from .roles import section_roles
 
-LONGEST = 210
+BRIEF, LONGEST = 165, 210
+_GLOSSARY = re.compile(r"Here,? \S{1,3} (?:is|denotes) [^()\[\]]+\.")
 Vector = dict[str, float]
 CUES = {
     name: re.compile(pattern, re.IGNORECASE)
     for name, pattern in {
         "problem": r"\b(?:however|challeng|difficult|problem|limit|lack|fail|expensive|costly|cannot|preclud|constraint"
         r"|bottleneck|suffer|unfortunately|remains?\b|important|critical|crucial|poorly|hard\b|waste|need)"
-        r"|问题|挑战|困难|然而|重要",
+        r"|问题|缺点|挑战|困难|然而|重要",
         "idea": r"\b(?:we|this (?:paper|work|study|article|thesis)) (?:\w+ )?(?:propos|present|introduc|develop|describ"
-        r"|design|built|build|investigat)|\bour (?:\w+ )?(?:approach|method|model|contribution|goal|system)"
-        r"|\b(?:key idea|novel|aim of)|本文|提出",
-        "finding": r"\b(?:outperform|achiev|improv|better|best|higher|lower|faster|reduc|increas|decreas|significant"
-        r"|state.of.the.art|superior|we (?:find|found|observe|show)|(?:show|suggest|indicate|demonstrate)s? that|fell\b"
-        r"|rose\b|cuts?\b|saves?\b)|表明|提[高升]|优于|显著",
+        r"|design|built|build|investigat|show that)|\bour (?:\w+ )?(?:approach|method|model|contribution|goal|system)"
+        r"|\b(?:(?:key|basic|main) idea|aims? (?:of|to)|is (?:proposed|presented))|本文(?:提出|介绍)|我们提出",
+        "finding": r"\b(?:outperform|achiev|improv|better|best|higher|lower|faster|reduc|increas|decreas|significantly"
+        r"|surpass|state.of.the.art|superior|robust|we (?:find|found|observe|show)|(?:show|suggest|indicate|demonstrate)s? that|fell\b"
+        r"|rose\b|cuts?\b|saves?\b|removes?\b)|表明|提[高升]|优于|显著",
         "outlook": r"\b(?:future|we plan|limitation|remains? to|open (?:question|problem)|further (?:work|research))"
         r"|未来|有待",
-        "pointer": r"\b(?:shows?|summari[sz]es|lists|presents|illustrates|depicts|(?:shown|presented|listed|given"
-        r"|summari[sz]ed|reported|found) in|denotes?|refer|error bars?|lines?|colou?rs?|axis|panels?|dashed|columns?"
-        r"|rows?|left|right|circles?|bold)\b(?! that)",
+        "vague": r"(?<=\w )(?:this|these|those|such) (?!paper|work|study|as\b|that\b)",
+        "setup": r"\b(?:we|were|was) (?:\w+ )?(?:set|used?|train|trained|ran|run|follow|followed|performed|chose|chosen"
+        r"|estimate|generated?|increased)\b",
+        "ours": r"\b(?:we|our|proposed|this (?:paper|work|study))\b|本文|我们",
+        "pointer": r"\b(?:shows?|summari[sz]es|lists|presents|illustrates|depicts|denotes?|refer|we call|error bars?|axis|panels?"
+        r"|(?:shown|presented|(?:un)?listed|indicated|plotted|marked|highlighted)|(?:summari[sz]ed|reported) in|dashed"
+        r"|(?:left|right|top|bottom) (?:figure|plot|row|column)|circles?|bold|parenthes[ie]s|dots|columns|curve \d\w*|plots?)\b(?! that)",
     }.items()
 }
 
@@ -49,23 +55,33 @@ class Claim:
     dependent: bool
 
 
+class Mention(NamedTuple):
+    """A sentence that names a figure or a table."""
+
+    section: int
+    paragraph: int
+    order: int
+    page: int
+
+
 class Claims:
     """Everything that the planner may quote, and where the paper mentions each figure."""
 
     def __init__(self, paper: Paper, plain_words: bool = False) -> None:
         self.paper, self.plain_words = paper, plain_words
         self.roles = section_roles(paper.sections)
-        sentences = [(index, s) for index, section in enumerate(paper.sections) for s in section.sentences]
+        self.sentences = sentences = [
+            (index, s) for index, section in enumerate(paper.sections) for s in section.sentences
+        ]
         counts = Counter(term for _, sentence in sentences for term in set(prose.terms(sentence.text)))
         self.rarity = {term: math.log(1 + len(sentences) / count) for term, count in counts.items()}
         closing = " ".join(s.text for index, s in sentences if self.roles[index] == "conclusion")
         self.thesis = self.vector(f"{paper.title} " * 3 + f"{paper.abstract} " * 2 + closing)
-        self.mentions: dict[str, list[tuple[int, int, int]]] = {}
-        """For each label: the section, paragraph and order of the sentences that name it."""
+        self.mentions: dict[str, list[Mention]] = {}
         self.body: list[Claim] = []
         for order, (index, sentence) in enumerate(sentences):
             for label in labels_in(sentence.text):
-                self.mentions.setdefault(label, []).append((index, sentence.paragraph, order))
+                self.mentions.setdefault(label, []).append(Mention(index, sentence.paragraph, order, sentence.page))
             opens = not order or sentences[order - 1][1].paragraph != sentence.paragraph
             place = (sentence.page, self.roles[index], index, sentence.paragraph, order)
             bonus = 0.12 * opens - 0.5 * paper.sections[index].appendix
@@ -80,6 +96,15 @@ class Claims:
         found = (self._claim(part, (visual.page, role, -1, -1, i - len(parts)), 0) for i, part in enumerate(parts))
         return [claim for claim in found if claim and prose.has_verb(claim.text)]
 
+    def glossary(self, equation: Equation) -> Claim | None:
+        """The sentence that says what an equation's symbols stand for."""
+        for order, (index, sentence) in enumerate(self.sentences):
+            near = 0 <= sentence.paragraph - equation.paragraph <= 1 and not sentence.damaged
+            if near and _GLOSSARY.fullmatch(sentence.text) and len(sentence.text) <= BRIEF:
+                place = (sentence.page, self.roles[index], index, sentence.paragraph, order)
+                return Claim(sentence.text, *place, 1, self.vector(sentence.text), frozenset({"pointer"}), False)
+        return None
+
     def vector(self, text: str) -> Vector:
         weights = {t: (1 + math.log(n)) * self.rarity.get(t, 1) for t, n in Counter(prose.terms(text)).items()}
         norm = math.hypot(*weights.values())
@@ -87,8 +112,11 @@ class Claims:
 
     def _claim(self, sentence: str, place: tuple[int, Role, int, int, int], bonus: float) -> Claim | None:
         text = prose.tidy(sentence)
-        if prose.length(text) > LONGEST and prose.is_clean(text):
-            text = (prose.shorten(text, LONGEST) or "") + text[-1]
+        label = LABEL.search(text)
+        if prose.length(text) > (most := min(LONGEST, label.start() if label else LONGEST)):
+            text = (prose.shorten(text, most) or "") + text[-1:]
+        if (brief := prose.shorten(text, BRIEF, boldly=False)) and prose.length(brief) > 70:
+            text = brief + text[-1]
         if not prose.is_clean(text) or labels_in(text):
             return None
         vector = self.vector(text)
@@ -96,7 +124,8 @@ class Claims:
         jargon = len(re.findall(r"\b[A-Z]{2,}|\(|\d+", text))
         score = bonus + 2 * similarity(vector, self.thesis) - max(0, prose.length(text) - 140) / 350
         score -= max(0, jargon - 3) * 0.05 + jargon * 0.08 * self.plain_words + 0.2 * (len(vector) < 5)
-        score -= 0.2 * bool(re.search(r"\b(?:this|these|those|such) (?!paper|work|study|as\b)", text))
+        score -= 0.25 * (not prose.has_verb(text))
+        score -= 0.2 * ("vague" in cues) + 0.15 * ("setup" in cues and place[1] == "results")
         return Claim(text, *place, score, vector, cues, prose.is_dependent(text))
 
 

@@ -8,11 +8,12 @@ from ..outline import MAX_SLIDES, SECTIONS, Outline, Slide, Stat
 from ..paper.model import Equation, Paper, Visual
 from ..wording import language_code, section_label
 from . import prose
-from .claims import Claim, Claims, similarity
+from .claims import CUES, Claim, Claims, similarity
 from .topics import Pool, Topic, quantity, topics
 
 FEWEST_SLIDES, USUAL_FEWEST, USUAL_MOST = 5, 10, 15
-LONGEST_TITLE = 108
+TITLE_LENGTHS = (96, 124)
+"""What a title should keep to, and what two lines can hold."""
 _REQUIRED = ("conclusion", "background", "method", "results")
 
 
@@ -92,7 +93,12 @@ class _Talk:
         neighbours = sum(other.place[0] == topic.place[0] >= 0 for other in self.slides)
         over = max(0, taken[topic.role] + 1 - self.audience.shares.get(topic.role, 0) * count)
         crowd = {Visual: 0.25 * max(0, alike + 1 - count / 2), Equation: 0.2 * alike}.get(kind, 0)
-        return topic.worth - 0.3 * over - 0.12 * neighbours - crowd
+        if kind is Visual:
+            name = self.claims.vector(topic.name)
+            crowd += (
+                0.5 * max((similarity(name, self.claims.vector(other.name)) for other in self.slides), default=0) ** 2
+            )
+        return topic.worth - 0.3 * over - (0.1 if topic.exhibit else 0.2) * neighbours - crowd
 
     def _write(self, topic: Topic) -> Slide | None:
         exhibit = topic.exhibit
@@ -101,22 +107,28 @@ class _Talk:
             and sum(bool(s.equation) for s in self.slides.values()) >= self.audience.equations
         ):
             return None
-        pool = {claim: score for claim, score in topic.pool.items() if not _repeats(claim, self.said, 0.6)}
+        pool = {claim: score for claim, score in topic.pool.items() if not _repeats(claim, self.said, 0.55)}
         lead, title = self._title(topic, pool)
+        if title:
+            pool = {claim: score for claim, score in pool.items() if not claim.text.startswith(title)}
         if topic.numbers:
-            chosen = _pick(_distinct_numbers(pool, lead), lead, 3, 480)
+            chosen = _pick(_distinct_numbers(topic.pool, lead), None, 3, 480, 0.8)
         elif exhibit:
             chosen = _pick(pool, lead, min(2, self.bullets), 260 if isinstance(exhibit, Visual) else 320)
         else:
             chosen = _pick(pool, lead, self.bullets, 460)
         required = topic.role in _REQUIRED and all(other.role != topic.role for other in self.slides)
+        if any(title == slide.title for slide in self.slides.values()) and not isinstance(exhibit, Visual):
+            return None
+        if not title and not required and self.bullets > 1:
+            return None
         if not isinstance(exhibit, Visual) and len(chosen) < min(2, self.bullets):
             if topic.numbers or not required or not (chosen or lead):
                 return None
             if lead and not chosen:
                 chosen, lead, title = [lead], None, topic.name
         spent = [lead, *chosen] if lead else chosen
-        self.said += spent
+        self.said += [c for c in spent if not topic.numbers or c is lead or c.role == "overview"]
         slide = Slide(topic.role, title or section_label(topic.role, self.language))
         if topic.numbers:
             slide.stats = [Stat(quantity(claim.text) or "", claim.text) for claim in chosen]
@@ -132,39 +144,57 @@ class _Talk:
 
     def _title(self, topic: Topic, pool: Pool) -> tuple[Claim | None, str]:
         """The best claim that can be said in a title; failing that, the caption or the heading."""
-        options = []
+        options, about = [], self.claims.vector(topic.name)
         for claim, score in pool.items():
-            if not claim.dependent and (title := prose.headline(claim.text, LONGEST_TITLE)):
-                merit = score - max(0, prose.length(title) - 70) / 200 - 0.25 * ("pointer" in claim.cues)
-                merit -= 0.3 * prose.is_dependent(title) + 0.08 * title.count(",") + 0.2 * (prose.length(title) < 36)
-                options.append((merit, claim, title))
+            title = next(filter(None, (prose.headline(claim.text, most) for most in TITLE_LENGTHS)), None)
+            if not title or prose.is_dependent(title) or "pointer" in claim.cues:
+                continue
+            cued = topic.title_cue in claim.cues
+            if (
+                topic.exhibit
+                and topic.name
+                and not (cued or claim.section < 0 or score > 0.9 or similarity(claim.vector, about) > 0.2)
+            ):
+                continue
+            merit = score + 0.4 * cued - max(0, prose.length(title) - 75) / 160 - 0.05 * title.count(",")
+            merit -= 0.5 * ("setup" in claim.cues and topic.role == "results") + 0.8 * bool(CUES["vague"].search(title))
+            merit -= 0.2 * (prose.length(title) < 36) + 0.6 * (topic.numbers and bool(quantity(claim.text)))
+            options.append((merit, claim, title))
         floor = 0.55 if isinstance(topic.exhibit, Visual) else 0.1 if topic.name else -9
         merit, claim, title = max(options, key=lambda option: option[0], default=(floor, None, ""))
-        return (claim, title) if merit > floor else (None, topic.name)
+        return (claim, title) if merit > floor and not prose.has_verb(topic.name) else (None, topic.name)
 
 
 def _repeats(claim: Claim, others: list[Claim], limit: float) -> bool:
     return any(claim.text == other.text or similarity(claim.vector, other.vector) > limit for other in others)
 
 
-def _pick(pool: Pool, lead: Claim | None, count: int, room: int) -> list[Claim]:
+def _pick(pool: Pool, lead: Claim | None, count: int, room: int, likeness: float = 0.45) -> list[Claim]:
     """The best claims that fit, in the paper's order. One that leans on the sentence before comes only with it."""
-    chosen = [lead] if lead else []
-    for _ in range(count):
-        scores = {}
+    chosen: list[Claim] = []
+    sequels = {claim: [other for other in pool if other.dependent and _follows(other, claim)] for claim in pool}
+    for left in reversed(range(count)):
+        said, scores = [lead, *chosen] if lead else chosen, {}
         for claim, score in pool.items():
-            follows = any(o.order == claim.order - 1 and o.section == claim.section for o in chosen if o is not lead)
-            if prose.length(claim.text) <= room and (follows or not claim.dependent):
-                together = any(other.paragraph == claim.paragraph for other in chosen)
-                if not _repeats(claim, chosen, 0.5):
-                    scores[claim] = score + 0.12 * together
+            follows = any(_follows(claim, other) for other in chosen)
+            if prose.length(claim.text) > room or (claim.dependent and not follows) or _repeats(claim, said, likeness):
+                continue
+            sequel = max((pool[other] for other in sequels[claim]), default=score) if left else score
+            score = max(score, (score + sequel) / 2) + 0.1 * follows
+            score += 0.15 * any(other.paragraph == claim.paragraph for other in said)
+            scores[claim] = score + (0.4 * similarity(claim.vector, lead.vector) if lead else 0)
         if not scores:
             break
         chosen.append(max(scores, key=scores.__getitem__))
         room -= prose.length(chosen[-1].text)
-    return sorted((claim for claim in chosen if claim is not lead), key=lambda claim: claim.order)
+    return sorted(chosen, key=lambda claim: claim.order)
+
+
+def _follows(claim: Claim, other: Claim) -> bool:
+    step = claim.order - other.order
+    return claim.paragraph == other.paragraph and (step == 1 or (step == 2 and prose.names_its_subject(claim.text)))
 
 
 def _distinct_numbers(pool: Pool, lead: Claim | None) -> Pool:
     best = {quantity(claim.text): claim for claim in sorted(pool, key=pool.__getitem__) if claim is not lead}
-    return {claim: pool[claim] for claim in best.values() if not claim.dependent}
+    return {claim: pool[claim] for value, claim in best.items() if value and not claim.dependent}

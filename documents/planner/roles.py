@@ -13,7 +13,7 @@ _CUES: tuple[tuple[Role, str], ...] = (
         "results",
         r"result|experiment|evaluat|finding|performance|case stud|benchmark|ablation|实验|结果|评[测估]|ergebnis",
     ),
-    ("discussion", r"discussion|limitation|future|outlook|threats|challenges|讨论|展望|挑战|diskussion"),
+    ("discussion", r"discussion|limitation|future|outlook|threats|讨论|展望|diskussion"),
     (
         "background",
         r"introduc|background|motivation|related|prior |previous |literature|preliminar|引言|绪论|背景|简介|相关|einleitung",
@@ -29,15 +29,17 @@ def section_roles(sections: Sequence[Section]) -> list[Role]:
     if sum(section.level == top for section in body) == 1:
         top += 1
     roles: list[Role] = []
+    parent: Role = "overview"
+    total, seen = sum(len(section.sentences) for section in sections if not section.appendix), 0
     for section in sections:
-        cue, before = _cue(section.title), roles[-1] if roles else "overview"
-        if section.level > top and before != "overview":
-            role = cue if cue and (cue, before) in _REFINES else before
-        elif cue == "overview" and roles:
-            role = before
+        cue = _cue(section.title)
+        if section.level > top and parent != "overview":
+            roles.append(cue if cue and (cue, parent) in _REFINES else parent)
         else:
-            role = cue or _NEXT[before]
-        roles.append(role)
+            guess = _NEXT[parent] if seen > total / 2 or parent == "overview" else "method"
+            parent = guess if not cue or (cue == "overview" and roles) else cue
+            roles.append(parent)
+        seen += len(section.sentences)
     if "results" not in roles:
         _split_results(sections, roles)
     return roles
@@ -51,7 +53,12 @@ _NEXT: dict[Role, Role] = {
     "discussion": "discussion",
     "conclusion": "discussion",
 }
-_REFINES = {("results", "method"), ("conclusion", "discussion"), ("conclusion", "results")}
+_REFINES = {("results", "method"), ("method", "background"), ("conclusion", "discussion"), ("conclusion", "results")}
+
+
+def is_generic(title: str) -> bool:
+    """A heading such as "Related Work", which says nothing of this paper."""
+    return len(title.split()) <= 2 and len(title) < 22 and _cue(title) is not None
 
 
 def _cue(title: str) -> Role | None:
