@@ -11,7 +11,13 @@ from .model import Fill, Shape
 from .package import OFFICE_TYPE, Package
 from .xml import EMU, A, Element, P, R, attribute, find, find_all, number
 
-_MAIN_TYPES = {".pptx": "presentation", ".potx": "template", ".ppsx": "slideshow"}
+_MAIN_TYPES = {
+    ".pptx": OFFICE_TYPE + "presentationml.presentation.main+xml",
+    ".potx": OFFICE_TYPE + "presentationml.template.main+xml",
+    ".ppsx": OFFICE_TYPE + "presentationml.slideshow.main+xml",
+    ".pptm": "application/vnd.ms-powerpoint.presentation.macroEnabled.main+xml",
+}
+SUFFIXES = tuple(_MAIN_TYPES)
 
 
 class Slide:
@@ -153,11 +159,10 @@ class Deck:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the deck whole or not at all. A template that is saved as .pptx becomes a presentation."""
-        types = {suffix: f"{OFFICE_TYPE}presentationml.{name}.main+xml" for suffix, name in _MAIN_TYPES.items()}
-        current, wanted = self.package.content_type(self.part) or "", types.get(Path(path).suffix.lower())
-        if wanted and "macroEnabled" in current:
-            raise InputError(f"{self.package.label} may hold macros, so PowerPoint would refuse {path}. Use .pptm.")
-        if wanted and wanted != current and current in types.values():
+        wanted = _MAIN_TYPES.get(Path(path).suffix.lower())
+        if wanted and wanted != self.package.content_type(self.part):
+            if "macro" not in wanted and self.package.related(self.part, "vbaProject"):
+                raise InputError(f"{self.package.label} holds macros, so PowerPoint would refuse {path}. Use .pptm.")
             self.package.set_content_type(self.part, wanted)
         write_atomic(Path(path), self.to_bytes())
 

@@ -17,6 +17,7 @@ RUN_KEYS = ("font", "size", "color", "bold", "italic", "underline", "strike", "b
 PARAGRAPH_KEYS = ("align", "bullet", "level")
 KEYS = RUN_KEYS + PARAGRAPH_KEYS
 PLAIN = (None, None, None, False, False, False, False, 0, None, None, "left", False, 0)
+_WORDED = ("shapes", "notes", "text", "name", "alt", "rows", "chart", "title", "categories", "series")
 _LONGEST_MATCH = 24
 _GIVEN_NAME = re.compile(
     r"(.*Placeholder|Title|Subtitle|Text ?Box|Text|Picture|Image|Table|Chart|Diagram|Group|Oval|Freeform.*|Line|Object"
@@ -26,11 +27,16 @@ _GIVEN_NAME = re.compile(
 Source = Deck | str | os.PathLike[str]
 
 
-def read_deck(deck: Source, slides: Iterable[int] | None = None, full: bool = False) -> Json:
-    """The slides with these numbers, or all. `full` adds every name, and the settings of each text frame."""
+def read_deck(deck: Source, slides: Iterable[int] | None = None, full: bool = False, find: str | None = None) -> Json:
+    """The slides with these numbers, or all.
+
+    `full` adds every name, and the settings of each text frame. `find` keeps the slides that have that text, in any
+    case, in a shape, a table, a chart or the notes.
+    """
     deck = deck if isinstance(deck, Deck) else Deck.open(deck)
     chosen = deck.slides if slides is None else [deck.slide(number) for number in slides]
-    return {"slides": [read_slide(slide, full) for slide in chosen]}
+    found = [read_slide(slide, full) for slide in chosen]
+    return {"slides": [slide for slide in found if _mentions(slide, find.casefold())] if find else found}
 
 
 def outline_deck(deck: Source) -> Json:
@@ -135,6 +141,14 @@ def read_text(frame: TextFrame) -> Json:
     if spans := _spans(stretches, usual):
         found["spans"] = spans
     return found
+
+
+def _mentions(value: Any, text: str) -> bool:
+    if isinstance(value, dict):
+        value = [value.get(key) for key in _WORDED]
+    return (
+        any(_mentions(item, text) for item in value) if isinstance(value, list) else text in str(value or "").casefold()
+    )
 
 
 def _style(run: Run, paragraph: Paragraph) -> tuple[Any, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
-from ..charts import STACKINGS, axes_of, axis_number, plot_area, plot_type, plots
+from ..charts import STACKINGS, axes_of, axis_number, plot_area, plot_type, plots, shows_shares
 from ..rules import label_positions
 from ..xml import (
     AXES,
@@ -88,7 +88,8 @@ def new_series(model: Element, kind: str, index: int) -> Element:
     """A series that looks like `model`, but for its colour; with no model, a plain one."""
     series = new("c:ser") if model is None else deepcopy(model)
     put(series, switch("idx", index))
-    drop(series, "extLst trendline errBars" + ("" if kind in ROUND else " dPt"))
+    drop(series, "trendline errBars" + ("" if kind in ROUND else " dPt") + ("" if shows_shares(series) else " extLst"))
+    remove(mark.getparent() for mark in series.iter("{*}uniqueId"))
     drop(find(series, "c:dLbls"), "dLbl")
     if model is None:
         _convert(series, kind, accent(index))
@@ -203,7 +204,7 @@ def _stack(plot: Element, stacking: str) -> None:
 def _convert(series: Element, kind: str, fill: Element) -> None:
     if kind not in _KEPT:
         raise not_allowed(kind, TYPES, "type")
-    kept = f"idx order tx dLbls {_KEPT[kind]}".split()
+    kept = f"idx order tx dLbls {_KEPT[kind]}".split() + ["extLst"] * shows_shares(series)
     remove(child for child in series if local(child) not in kept)
     if kind in ("column", "bar", "bubble"):
         put(series, switch("invertIfNegative", 0))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ....base.errors import InputError
-from ..deck import Deck
+from ..deck import SUFFIXES, Deck
 from ..locking import locked
 from . import arrange, pages, slides, tables, whole_deck
 from .batch import Batch
@@ -21,7 +21,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
         *(arrange.delete, arrange.order, arrange.group, arrange.ungroup, arrange.align, arrange.distribute),
         *(arrange.copy_shapes, pages.add_slide, slides.copy_slide, slides.move_slide, slides.delete_slide),
         *(tables.insert_rows, tables.insert_columns, tables.delete_rows, tables.delete_columns),
-        *(tables.merge_cells, tables.split_cells, whole_deck.set_deck),
+        *(tables.merge_cells, tables.split_cells, whole_deck.set_deck, whole_deck.repair),
     )
 }
 
@@ -43,13 +43,26 @@ def apply_edits(deck: Deck, ops: Any, root: Path | None = None) -> list[dict[str
 
 
 def edit_deck(
-    path: str | os.PathLike[str], ops: Any, output: str | os.PathLike[str] | None = None, root: Path | None = None
+    path: str | os.PathLike[str],
+    ops: Any,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    root: Path | None = None,
+    new: bool = False,
 ) -> list[dict[str, Any]]:
-    """Apply operations to a file, and write the result atomically to `output`, or over the file."""
-    with locked(Path(output or path)):
-        deck = Deck.open(path)
+    """Apply operations to a file, and write the result atomically to `output`, or over the file.
+
+    With `new`, the file must not exist yet, and the operations start from a blank deck.
+    """
+    target = Path(output or path)
+    if target.suffix.lower() not in SUFFIXES and target != Path(path):
+        raise InputError(f"{target} must end in one of: {', '.join(SUFFIXES)}")
+    with locked(target):
+        if new and (target.exists() or target.suffix.lower() != ".pptx"):
+            raise InputError(f"a new deck needs the name of a .pptx file that does not exist yet, not {target}")
+        deck = new_deck() if new else Deck.open(path)
         results = apply_edits(deck, ops, root)
-        deck.save(output or path)
+        deck.save(target)
     return results
 
 

@@ -7,7 +7,7 @@ from ..geometry import Placement, transform_of
 from ..model import Shape
 from ..read import read_shape
 from ..rules import PRESETS
-from ..xml import FILLS, Element, assign, ensure, find, insert, new, put
+from ..xml import EMU, FILLS, Element, assign, ensure, find, insert, new, put
 from . import pictures
 from .batch import Batch, find_shape, resolve
 from .creating import CONTENTS, check_preset, create, preset_geometry
@@ -24,6 +24,7 @@ _OUTLINE = ("type", "adjust", "flip", *_LINE)
 _FRAME = ("anchor", "autofit", "wrap", "insets")
 _TEXT = ("text", "append", "spans", *STYLE_KEYS, *_FRAME)
 _TABLE = ("rows", "cells", "widths", "heights", "header", "banded", "merged")
+_SMALLEST_SCALE = 0.5
 _FIELDS = {
     "text": (*_TEXT, "fill", "opacity", *_OUTLINE),
     "shape": (*_TEXT, "fill", "opacity", *_OUTLINE),
@@ -110,6 +111,29 @@ def _apply(batch: Batch, slide: Slide, shape: Shape, spec: Spec) -> None:
         body = insert(element, new_body()) if body is None else body
         edit_text(slide, body, spec)
         set_frame(body, spec)
+    if shape.kind in ("text", "shape") and any(key in spec for key in (*_TEXT, *PLACE_KEYS)):
+        _autofit(slide, shape, spec)
+
+
+def _autofit(slide: Slide, shape: Shape, spec: Spec) -> None:
+    """PowerPoint fits text only while someone types, so the result of fitting has to be stored.
+
+    Text that shrinks is always fitted again. A shape grows only on request, since its neighbours do not move.
+    """
+    mode = spec.get("autofit", "shrink" if shape.frame and shape.frame.autofit == "shrink" else "none")
+    if mode == "none" or not (shape := resolve(slide, shape.element)).frame or not shape.text:
+        return
+    from ..text_layout import fitting_scale, lay_out, text_box
+
+    frame, box = shape.frame, text_box(shape)
+    overflow = lay_out(frame, box).height - (box[3] - box[1])
+    if mode == "grow" and not frame.vertical and "box" not in spec and "height" not in spec:
+        now = placement(shape)
+        place(slide, shape, now._replace(height=max(EMU, now.height + overflow * EMU)))
+    elif mode == "shrink" and (overflow > 1 or frame.font_scale < 1):
+        scale = fitting_scale(frame, box, _SMALLEST_SCALE) or _SMALLEST_SCALE
+        fitted = new("a:normAutofit", fontScale=round(scale * 1e5) if scale < 1 else None)
+        put(ensure(shape.element, "p:txBody/a:bodyPr"), fitted, "noAutofit spAutoFit")
 
 
 def _identify(slide: Slide, identity: Element, spec: Spec) -> None:

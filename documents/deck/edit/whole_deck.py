@@ -90,6 +90,13 @@ def set_deck(
     deck.forget()
 
 
+def repair(batch: Batch, *, slide: int | None = None) -> dict[str, Any]:
+    """mend the damage that lint found on a slide, or with none outside the slides"""
+    from ..lint import repair as mend
+
+    return {"repaired": mend(batch.deck, slide)}
+
+
 def _matches(pattern: re.Pattern[str], paragraph: Element) -> list[re.Match[str]]:
     pieces = splice.pieces(paragraph)
     text = "".join(own if piece.tag in (A + "r", A + "br") else _UNTOUCHABLE * len(own) for piece, _, own in pieces)
