@@ -21,6 +21,7 @@ mkdirSync(tmpdir())
 symlinkSync(modules, join(tmpdir(), 'node_modules'))
 const QUIET = { favicon: 'data:,', mcp: false, editor: false, record: false, wakeLock: false, routerMode: 'history' }
 const SHOWS_POSITION = /\$(page|nav|slidev)|use(Nav|SlideContext)|slide-?(s-?total|current-?no)|<(toc|title-?renderer)/i
+const SLIDE = /^\/@slidev\/slides\/\d+\/md/
 const SHOWS_TITLES = /<(toc|title-?renderer)/i
 
 const answer = process.stdout.write.bind(process.stdout)
@@ -44,11 +45,17 @@ async function load({ source, assets, custom }) {
     Object.assign(options.data, loaded, { features: options.data.features })
   } else {
     await start()
+    tab = await openTab()
     setup = setupOf(options.data, assets)
   }
   revision++
   const { slides, markdownFiles, config } = options.data
-  const errors = Object.values(markdownFiles).flatMap(file => file.errors ?? []).map(error => error.message)
+  const errors = Object.values(markdownFiles).flatMap(file => file.errors ?? [])
+    .map(error => [null, error.message.replaceAll(`${project}/`, '')])
+  slides.forEach(({ source: { frontmatterDoc: yaml, frontmatterRaw: raw, start } }, index) => {
+    const isSettings = !yaml?.errors.length && (yaml?.contents ? yaml.contents.constructor.name === 'YAMLMap' : !/^# /.test(raw))
+    if (yaml && !isSettings) errors.push([index + 1, `line ${start + 2} starts front matter that is not YAML settings; a slide needs a blank line after ---`])
+  })
   const keys = slides.map(({ content, frontmatter }, index) => {
     const position = custom || SHOWS_POSITION.test(content) ? [index, slides.length] : index === 0
     return digest(setup, content, frontmatter, position)
@@ -93,11 +100,20 @@ async function openTab() {
   await page.routeWebSocket(/./, () => {})
   await page.route(url => url.origin !== origin, route => route.abort())
   // The application opens on an empty slide, so that no slide of the deck can keep it from starting.
-  await page.route(/\/@slidev\/slides\/\d+\/md/, route =>
+  const titled = options.data.slides.some(slide => SHOWS_TITLES.test(slide.content))
+  await page.route(url => SLIDE.test(url.pathname) || (!titled && url.pathname.includes('title-renderer')), route =>
     route.fulfill({ contentType: 'text/javascript', body: 'export default { render: () => null }' }))
   await page.addInitScript(readFileSync(join(stage, 'page.js'), 'utf8'))
-  await page.goto(`${origin}/1?print=true&range=1`, { timeout })
-  await page.waitForFunction(() => window.__slidev__, null, { timeout })
+  const broken = new Promise((_, reject) => {
+    page.on('pageerror', reject)
+    page.on('response', async response => {
+      const { pathname, search } = new URL(response.url())
+      if (response.status() >= 500) reject(new Error(await compileError(pathname + search) ?? `cannot load ${pathname}`))
+    })
+  })
+  const opened = page.goto(`${origin}/1?print=true&range=1`, { timeout })
+    .then(() => page.waitForFunction(() => window.__slidev__, null, { timeout }))
+  await Promise.race([opened, broken])
   const errorLayout = `/@fs${options.clientRoot}/layouts/error.vue`
   await page.evaluate(urls => slideproof.start(...urls), [errorLayout, fontSheets()])
   return { page, devtools: await page.context().newCDPSession(page) }
@@ -118,7 +134,6 @@ function fontSheets() {
 
 /** Compile these slides, and bring the utility classes up to date with them. */
 async function prepare({ slides }) {
-  tab ??= await openTab()
   const all = options.data.slides
   const wanted = all.map((_, index) => index + 1).filter(no => slides.includes(no) || all[no - 1].content.includes(':global'))
   const errors = await Promise.all(wanted.map(no => compileError(sourceOf(no))))
@@ -127,7 +142,7 @@ async function prepare({ slides }) {
   const metas = all.map(({ frontmatter, title, level }) =>
     ({ title, level, frontmatter: { ...options.data.headmatter.defaults, ...frontmatter } }))
   const sources = Object.fromEntries(wanted.map((no, i) => [no, { url: sourceOf(no), error: errors[i] }]))
-  await Promise.all(wanted.map(no => compileError(sourceOf(no, 'frontmatter'))))
+  await Promise.all(wanted.map(no => compileError(sourceOf(no, 'frontmatter')))) // it may name classes too
   await tab.page.evaluate(deck => slideproof.replace(deck), { metas, sources })
   sheets.forEach(sheet => graph.invalidateModule(sheet))
   await tab.page.evaluate(urls => slideproof.restyle(urls), sheets.map(sheet => `${sheet.url}?t=${Date.now()}`))

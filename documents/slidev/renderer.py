@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -14,10 +15,10 @@ from ..deck.lint.finding import Finding
 from ..deck.render.interface import DEFAULT_WIDTH, MAX_WIDTH, MIN_WIDTH, RenderedSlide, chosen_slides
 from .findings import Measured, slide_findings
 from .project import Project, read_project
-from .session import START_SECONDS, RendererStopped, Session
+from .session import RendererStopped, Session
 
 MAX_SLIDES = 500
-SLIDE_SECONDS = 90
+SLIDE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class SlidevRenderer:
         self._shots: dict[str, _Shot] = {}
         self._keys: list[str] = []
         self._canvas = (0.0, 0.0)
-        self._deck_errors: list[str] = []
+        self._source_errors: list[tuple[int | None, str]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -63,50 +64,68 @@ class SlidevRenderer:
     def lint(self, path: Path, slides: Iterable[int] | None = None) -> list[Finding]:
         """Measure the slides in the browser. After a render of the same slides this costs nothing."""
         shots = self._shoot(path, slides, None)
-        whole = [Finding(None, "render_error", "high", error) for error in self._deck_errors]
-        return whole + [found for no, shot, _ in shots for found in slide_findings(no, shot.measured, self._canvas)]
+        asked = {None, *(no for no, _, _ in shots)}
+        unread = [Finding(no, "render_error", "high", error) for no, error in self._source_errors if no in asked]
+        return unread + [found for no, shot, _ in shots for found in slide_findings(no, shot.measured, self._canvas)]
 
     def _shoot(self, path: Path, slides: Iterable[int] | None, width: int | None) -> list[tuple[int, _Shot, bool]]:
         project = read_project(Path(path))
-        try:
+        with self._closed_on_failure():
             self._load(project)
-            keys = {no: self._keys[no - 1] for no in chosen_slides(slides, len(self._keys))}
-            stale = [
-                no for no, key in keys.items() if key not in self._shots or width not in (None, self._shots[key].width)
-            ]
+        keys = {no: self._keys[no - 1] for no in chosen_slides(slides, len(self._keys))}
+        drawn = {key for key, shot in self._shots.items() if width in (None, shot.width)}
+        stale = [no for no, key in keys.items() if key not in drawn]
+        with self._closed_on_failure():
             self._draw(project, stale, width)
+        return [(no, self._shots[key], no not in stale) for no, key in keys.items()]
+
+    @contextmanager
+    def _closed_on_failure(self) -> Iterator[None]:
+        try:
+            yield
         except BaseException:
             self.close()  # a request may be half answered
             raise
-        return [(no, self._shots[key], no not in stale) for no, key in keys.items()]
 
     def _load(self, project: Project) -> Session:
         self._session = self._session or Session(self._sandbox)
         deck = self._session.load(project)
         if not 1 <= len(deck["keys"]) <= MAX_SLIDES:
             raise InputError(f"the deck shows {len(deck['keys'])} slides; allowed: 1 to {MAX_SLIDES}")
-        self._keys, self._canvas, self._deck_errors = deck["keys"], (deck["width"], deck["height"]), deck["errors"]
+        self._keys, self._canvas, self._source_errors = deck["keys"], (deck["width"], deck["height"]), deck["errors"]
         while len(self._shots) > 2 * MAX_SLIDES:
             del self._shots[next(iter(self._shots))]
         return self._session
 
     def _draw(self, project: Project, slides: list[int], width: int | None) -> None:
         """A slide that hangs or crashes the browser fails alone: the rest are drawn by a new one."""
-        waiting = slides[::-1]
-        while waiting:
+        batches = [slides] if slides else []
+        while batches:
+            batch = batches.pop()
             session = self._session or self._load(project)
-            session.ask("prepare", START_SECONDS, slides=waiting)
-            while waiting and self._session:
-                no = waiting.pop()
+            try:
+                session.ask("prepare", self._slide_seconds + len(batch), slides=batch)
+            except RendererStopped as error:
+                if len(batch) == 1:
+                    self._fail(batch[0], error, width)
+                else:
+                    batches += [[no] for no in batch]
+                self.close()
+                continue
+            for done, no in enumerate(batch, 1):
                 try:
                     reply = session.ask("shoot", self._slide_seconds, slide=no, width=width)
-                    shot = _Shot(
-                        msgspec.convert(reply["facts"], Measured), base64.b64decode(reply.get("png", "")), width
-                    )
+                    measured = msgspec.convert(reply["facts"], Measured)
                 except (RendererStopped, msgspec.ValidationError) as error:
-                    shot = _Shot(Measured([str(error)]), self._failure_picture(width) if width else b"", width)
+                    self._fail(no, error, width)
                     self.close()
-                self._shots[self._keys[no - 1]] = shot
+                    batches += [batch[done:]] if batch[done:] else []
+                    break
+                self._shots[self._keys[no - 1]] = _Shot(measured, base64.b64decode(reply.get("png", "")), width)
+
+    def _fail(self, slide: int, error: Exception, width: int | None) -> None:
+        png = self._failure_picture(width) if width else b""
+        self._shots[self._keys[slide - 1]] = _Shot(Measured([str(error)]), png, width)
 
     def _failure_picture(self, width: int) -> bytes:
         from PIL import Image, ImageDraw

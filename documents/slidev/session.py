@@ -24,11 +24,13 @@ class RendererStopped(SlideproofError):
     """Slidev or Chromium failed, or gave no answer in time."""
 
 
-def slidev_programs() -> tuple[Path, Path]:
-    """The folder of the pinned Slidev, and the browser."""
+def slidev_programs(sandbox: bool) -> tuple[Path, Path]:
+    """The folder of the pinned Slidev, and the browser. A `SetupError` says what keeps them from running."""
     slidev, browser = installed("slidev"), find_chromium()
     if not slidev or not browser:
         raise SetupError(f"{'Chromium' if slidev else 'Slidev'} is not installed. Run: slideproof setup slidev")
+    if sandbox and (problem := sandbox_problem()):
+        raise SetupError(f"slides are code, and {problem}. To render them unconfined, pass --no-sandbox.")
     return slidev, browser
 
 
@@ -36,9 +38,7 @@ class Session:
     """One run of driver.mjs."""
 
     def __init__(self, sandbox: bool) -> None:
-        slidev, browser = slidev_programs()
-        if sandbox and (problem := sandbox_problem()):
-            raise SetupError(f"slides are code, and {problem}. To render them unconfined, pass --no-sandbox.")
+        slidev, browser = slidev_programs(sandbox)
         with ExitStack() as held:
             self._stage = stage = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="slidev-"))).resolve()
             for name in ("driver.mjs", "page.js"):
@@ -54,7 +54,7 @@ class Session:
             child = Child(command, env=env, cwd=stage, stdin=PIPE, stdout=PIPE, stderr=self._log)
             self._process = held.enter_context(child).process
             self.close = held.pop_all().close
-        self._staged = ""
+        self._staged, self._log_start = "", 0
 
     def load(self, project: Project) -> dict[str, Any]:
         if self._staged != (fingerprint := project.fingerprint):
@@ -68,11 +68,13 @@ class Session:
         try:
             return self.ask("load", START_SECONDS, source=project.source, assets=fingerprint, custom=project.has_code)
         except RendererStopped as error:
-            raise InputError(f"Slidev cannot open the deck: {error}") from error
+            reason = str(error).replace("cannot prompt for installation", "must be in node_modules beside the deck")
+            raise InputError(f"Slidev cannot open the deck: {reason}") from error
 
     def ask(self, verb: str, seconds: float, **request: Any) -> dict[str, Any]:
         stdin, stdout = self._process.stdin, self._process.stdout
         assert stdin and stdout
+        self._log_start = os.fstat(self._log.fileno()).st_size
         try:
             stdin.write(json.dumps({"verb": verb, **request}).encode() + b"\n")
             stdin.flush()
@@ -92,5 +94,5 @@ class Session:
         return reply
 
     def _last_words(self) -> str:
-        self._log.seek(0)
-        return self._log.read().decode(errors="replace").strip()[-600:] or "the renderer ended"
+        said = os.pread(self._log.fileno(), 2**20, self._log_start)
+        return said.decode(errors="replace").strip()[-600:] or "the renderer ended"

@@ -23,11 +23,12 @@ class Page:
 def split_pages(source: str) -> list[Page]:
     lines = source.split("\n")
     pages: list[Page] = []
-    start, frontmatter = 0, None
+    start, frontmatter, opened = 0, "", False
     for rule, closing in [*_separators(lines), (len(lines), len(lines))]:
-        if rule > start or frontmatter is not None:
-            pages.append(Page("\n".join(lines[start:rule]).strip(), frontmatter or ""))
-        start, frontmatter = closing + 1, "\n".join(lines[rule + 1 : closing]) if closing > rule else None
+        if ends_page := opened or rule > start:
+            pages.append(Page("\n".join(lines[start:rule]).strip(), frontmatter))
+        start, frontmatter = closing + 1, "\n".join(lines[rule + 1 : closing])
+        opened = closing > rule or not ends_page  # Slidev counts such a page even if it stays empty
     return pages
 
 
