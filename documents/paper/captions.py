@@ -80,9 +80,12 @@ def complete(starts: list[PrintedCaption], page: Page, ink: Ink) -> list[Printed
     lines = [line for block in page.blocks for line in block.lines if line.turn == starts[0].turn]
     captions: list[PrintedCaption] = []
     for caption in sorted(starts, key=lambda caption: caption.box[1]):
-        while (line := _next_line(caption, lines, page, ink)) and line not in firsts:
-            caption.lines.append(line)
-            caption.box = union([caption.box, line.box])
+        _extend(caption, lines, firsts, page, ink)
+        if (line := _next_column(caption, lines, page)) and line not in firsts:
+            rest = PrintedCaption(caption.label, [line], line.box, "")
+            _extend(rest, lines, firsts, page, ink)
+            caption.lines += rest.lines
+            caption.box = union([caption.box, rest.box])
         twin = next((c for c in captions if c.label == caption.label and y_overlap(c.box, caption.box) > -15), None)
         if twin:
             twin.box = union([twin.box, caption.box])
@@ -91,6 +94,22 @@ def complete(starts: list[PrintedCaption], page: Page, ink: Ink) -> list[Printed
         else:
             captions.append(caption)
     return captions
+
+
+def _extend(caption: PrintedCaption, lines: list[Line], firsts: set[Line], page: Page, ink: Ink) -> None:
+    while (line := _next_line(caption, lines, page, ink)) and line not in firsts:
+        caption.lines.append(line)
+        caption.box = union([caption.box, line.box])
+
+
+def _next_column(caption: PrintedCaption, lines: list[Line], page: Page) -> Line | None:
+    """Some journals set a wide figure's caption in two columns."""
+    first, last, style = caption.lines[0], caption.lines[-1], page.pdf.style
+    if len(caption.lines) < 2 or style.is_body_size(last) or last.width < 0.8 * style.column_width:
+        return None
+    beside = [line for line in lines if 0 < line.box[0] - caption.box[2] < 5 * style.size and line.size == last.size]
+    line = next((line for line in beside if abs(line.baseline - first.baseline) < 1.5 and line.words > 3), None)
+    return line if line and not any(follows(above, line, style.leading) for above in beside) else None
 
 
 def _next_line(caption: PrintedCaption, lines: list[Line], page: Page, ink: Ink) -> Line | None:

@@ -81,7 +81,8 @@ class Flow:
             count, heading = 1, heading_of([first], page)
             if not heading or not heading.certain or first.width > 0.8 * page.pdf.style.column_width:
                 return 0
-        if self._in_front_matter and not heading.certain:
+        runs_on = any(line.text[0].islower() and line.words > 3 for line in block[at + count : at + count + 1])
+        if runs_on or (self._in_front_matter and not heading.certain):
             return 0
         if heading.certain:
             self._in_front_matter = bool(ABSTRACT.fullmatch(heading.title))
@@ -144,7 +145,8 @@ class Flow:
 def _goes_on(first: Line, line: Line, page: Page) -> bool:
     """Whether `line` is more of the heading that `first` starts."""
     alike = line.font == first.font and (line.text.isupper() or not first.text.isupper())
-    return alike and not _starts_heading(line, page)
+    wraps = first.width > 0.5 * page.pdf.style.column_width or first.size > 1.08 * page.pdf.style.size
+    return alike and wraps and not _starts_heading(line, page)
 
 
 def _starts_heading(line: Line, page: Page) -> bool:

@@ -14,7 +14,7 @@ REFERENCES = re.compile(
     r"(?:references?(?: and notes| cited)?|bibliography|literature cited|works cited|参考文献)$", re.I
 )
 BACK_MATTER = re.compile(
-    r"acknowledge?ments?|funding|competing interests?|conflicts? of interests?|author contributions?|grant disclos"
+    r"acknowle\w+|funding|competing interests?|conflicts? of interests?|author contributions?|grant disclos"
     r"|additional information|(?:data|code) availability|declarations?\b|supplementa\w+ information|致谢"
     r"|(?:table of )?contents$|list of (?:figures|tables)|目录|ccs concepts|key ?words$|acm reference",
     re.I,

@@ -31,5 +31,5 @@ def names_in(marked: str) -> list[str]:
         if _AFFILIATION.search(part):
             break
         if _NAME.fullmatch(part) or re.fullmatch(r"The \w+ (?:project|team|[Cc]ollaboration|[Cc]onsortium)", part):
-            names.append(part.title() if part.isupper() else part)
+            names.append(re.sub(r"\b[^\W\d_a-z]{3,}\b", lambda word: word[0].title(), part))
     return names if 2 * len(names) > len(parts) or len(names) == 1 and parts[0] == names[0] and len(parts) > 2 else []

@@ -1,8 +1,11 @@
 """What a figure or table cannot extend into: body text, headings, equations and algorithms."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from .boxes import holds_centre, x_overlap, y_overlap
+from .captions import PrintedCaption
 from .equations import equation_numbers
 from .headings import heading_of
 from .ink import Ink
@@ -13,14 +16,16 @@ from .pdf import Page
 LISTING = re.compile(r"(?:Algorithm|ALGORITHM|Procedure|算法) ?\d+\b(?![,.] [a-z]| [a-z])")
 
 
-def obstacles(page: Page, turn: int, captions: list[Box], ink: Ink) -> list[Box]:
-    """Their boxes, on the page turned by `turn`."""
-    if turn:
-        return []
+_TYPEWRITER = re.compile(r"mono|cour|consol|cmtt|sftt|txtt|NimbusMon", re.I)
+
+
+def obstacles(page: Page, captions: list[PrintedCaption], ink: Ink) -> list[Box]:
+    own = [caption.box for caption in captions]
+    own += [box for caption in captions for box in _between_rules(caption.box, own, page, ink)]
     blocks = [
         Block(lines)
         for block in page.blocks
-        if (lines := [x for x in block.lines if not x.turn and not any(holds_centre(c, x.box) for c in captions)])
+        if (lines := [x for x in block.lines if not x.turn and not any(holds_centre(c, x.box) for c in own)])
     ]
     lines = [line for block in blocks for line in block.lines]
     found = listings(page, ink)
@@ -44,9 +49,27 @@ def listings(page: Page, ink: Ink) -> list[Box]:
     return found
 
 
+def _between_rules(caption: Box, captions: list[Box], page: Page, ink: Ink) -> Iterator[Box]:
+    """What is ruled off right beside a caption is its table, even if it reads like prose."""
+    em = page.pdf.style.size
+    columns = [column for column in page.columns if x_overlap(caption, (column[0], 0, column[1], 0)) > 0]
+    left, right = (columns[0][0] - 8, columns[-1][1] + 8) if columns else (0, page.width)
+    others = [box for box in captions if box != caption and x_overlap(box, (left, 0, right, 0)) > em]
+    top = max((box[3] for box in others if box[3] < caption[1]), default=0)
+    bottom = min((box[1] for box in others if box[1] > caption[3]), default=page.height)
+    above = ink.rules((left, top, right, caption[1]), 0.4 * (right - left))[::-1]
+    below = ink.rules((left, caption[3], right, bottom), 0.4 * (right - left))
+    for edge, rules in ((caption[1], above), (caption[3], below)):
+        for y0, y1 in map(sorted, pairwise(rules) if rules and abs(rules[0] - edge) < 2 * em else ()):
+            content = ink.bounds((left, y0 + 2, right, y1 - 1))
+            if content and max(content[1] - y0, y1 - content[3]) > 1.1 * em:
+                break
+            yield left, y0, right, y1
+
+
 def _is_body(block: Block, page: Page, lines: list[Line]) -> bool:
     style, box = page.pdf.style, block.box
-    if not style.is_body_size(block.lines[0]):
+    if not style.is_body_size(block.lines[0]) or all(_is_code(line, page) for line in block.lines):
         return False
     wordy = [line for line in block.lines if line.words >= 3 and line.words * 14 > len(line.text)]
     flush = any(-3 < line.box[0] - left < 2.6 * style.size for line in wordy for left, _ in page.columns)
@@ -58,6 +81,10 @@ def _is_body(block: Block, page: Page, lines: list[Line]) -> bool:
         return wordy[0].font == style.font  # justified, but narrow: it wraps round a figure
     ends_sentence = block.lines[-1].text.endswith((".", ":", "。", "：", ","))
     return flush and ends_sentence and wordy[0].font == style.font and _is_alone(block, page, lines)
+
+
+def _is_code(line: Line, page: Page) -> bool:
+    return line.font != page.pdf.style.font and bool(_TYPEWRITER.search(line.font))
 
 
 def _is_heading(block: Block, page: Page, lines: list[Line]) -> bool:

@@ -63,7 +63,7 @@ def printed(marked: str) -> str:
     text = unmarked(_SCRIPT.sub(_script, marked)) if not marked.isprintable() else marked
     if text.isascii():
         return text
-    text = re.sub(r"([´`¨ˆ˜ˇ˘˚¸]) ?([A-Za-zı])", lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
+    text = re.sub(r"([´`¨ˆ˜ˇ˘˚¸])([A-Za-zı])", lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
     return unicodedata.normalize("NFC", text)
 
 

@@ -35,7 +35,7 @@ class Sheet:
         self.width, self.height = page.size(turn)
         placed = {line: turned(line.box, turn - line.turn, *page.size(line.turn)) for line in page.lines}
         self.lines = [(line, box) for line, box in placed.items() if line not in page.furniture]
-        self.obstacles = obstacles(page, turn, [caption.box for caption in captions], ink)
+        self.obstacles = [] if turn else obstacles(page, captions, ink)
         stamps = [box for line, box in placed.items() if line in page.furniture or line.text.startswith("arXiv:")]
         self.ink = ink.without(stamps + self._margins(turn, ink), 1).without([caption.box for caption in captions])
         self.graphics = self.ink.without([box for _, box in self.lines], 1.5)
@@ -71,7 +71,7 @@ class Sheet:
                 top, bottom = (y0 - 2 if y0 < top < y1 - 2 else top), (y1 + 2 if y0 + 2 < bottom < y1 else bottom)
         strips = [(0, 0, width, top), (0, bottom, width, height)]
         if turn == upright == 0:  # stamps and watermarks
-            left, right = self.page.columns[0][0] - self.em, self.page.columns[-1][1] + self.em
+            left, right = self.page.columns[0][0] - 2, self.page.columns[-1][1] + 2
             for side, inner in (((0, top, left, bottom), 2), ((right, top, width, bottom), 0)):
                 mark = ink.bounds(side)
                 if mark and mark[2] - mark[0] < 40 and abs(mark[inner] - side[inner]) > 2:
@@ -85,15 +85,23 @@ class Sheet:
         x0, y0, x1, y1 = caption.box
         looks = [region for direction in (UP, DOWN) if (region := self._look(caption, direction))]
         close = self.ink.without(self._walls(caption), 1.5).bounds((x0, y0 - 3 * self.em, x1, y1 + 3 * self.em))
-        if close and any(shared_area(close, look.box) for look in looks):
-            return looks
         aside = self._look_aside(caption)
-        return [aside] if aside and (not looks or any(shared_area(aside.box, x.box) for x in looks)) else looks
+        if not aside or not looks:
+            return [aside] if aside else looks
+        left, right = self._lane(caption)
+        in_lane = self.graphics.bounds((max(left, aside.box[0]), y0, min(right, aside.box[2]), y1))
+        if close and any(shared_area(close, look.box) for look in looks):
+            return [aside] if in_lane and all(area(look.box) < 0.3 * area(aside.box) for look in looks) else looks
+        return [aside] if any(shared_area(aside.box, look.box) for look in looks) else looks
+
+    def _lane(self, caption: PrintedCaption) -> tuple[float, float]:
+        """The columns that the caption stands in."""
+        left = max(cut for cut in self.cuts if cut <= max(caption.box[0] + self.em, 0))
+        return left, min(cut for cut in self.cuts if cut >= min(caption.box[2] - self.em, self.width))
 
     def _look(self, caption: PrintedCaption, direction: int) -> Region | None:
         x0, y0, x1, y1 = caption.box
-        left = max(cut for cut in self.cuts if cut <= max(x0 + self.em, 0))
-        right = min(cut for cut in self.cuts if cut >= min(x1 - self.em, self.width))
+        left, right = self._lane(caption)
         walls = [wall for wall in self._walls(caption) if x_overlap(wall, (left, 0, right, 0)) > self.em]
         for wall in walls:  # text that wraps round the visual, or another caption beside this one
             if y_overlap(wall, caption.box) > 0 and x_overlap(wall, caption.box) <= 0:
@@ -227,7 +235,8 @@ class Sheet:
         taken = self._walls(caption) + [other.box for c, other in chosen.items() if c is not caption]
         if region.direction == ASIDE or any(y_overlap(box, row) > 2 for box in taken):
             return region
-        if self.ink.bounds((0, caption.box[1] + 1, self.width, caption.box[3] - 1)):
+        crosses = any(self.ink.bounds((cut - 1, region.box[1], cut + 1, region.box[3])) for cut in self.cuts[1:-1])
+        if not crosses and self.ink.bounds((0, caption.box[1] + 1, self.width, caption.box[3] - 1)):
             return region
         wide = self.ink.bounds((0, region.box[1], self.width, region.box[3]))
         return replace(region, box=wide or region.box)

@@ -17,7 +17,7 @@ _CONTENTS = re.compile(r"(?:table of )?contents$|目录", re.I)
 
 def build_sections(items: list[Item], known: Container[str], chinese: bool) -> tuple[list[Section], list[Equation]]:
     """The sections, with the abstract first, and the equations in them."""
-    items = [item for index, item in enumerate(items) if _stands(item, items[index + 1 : index + 3])]
+    items = _without_list_items([item for at, item in enumerate(items) if _stands(item, items[at + 1 : at + 3])])
     abstract, body = _split_front_matter(_without_contents(items), chinese)
     if not body or isinstance(body[0], Paragraph):
         page = body[0].lines[0][1] if body and isinstance(body[0], Paragraph) else 1
@@ -55,6 +55,13 @@ def build_sections(items: list[Item], known: Container[str], chinese: bool) -> t
             section = Section(sentence_case(heading.title), level, item.page, (), heading.number, appendix)
             parts.append((section, paragraphs))
     return _with_sentences(parts, known)
+
+
+def _without_list_items(items: list[Item]) -> list[Item]:
+    """A bold "2. Something" in smaller type than the numbered sections is an item of a list."""
+    numbered = {i: x.heading.look[0] for i, x in enumerate(items) if isinstance(x, Title) and x.heading.number.isdigit()}
+    usual = mode(numbered.values()) if len(numbered) > 3 else 0
+    return [item for index, item in enumerate(items) if numbered.get(index, usual) >= usual]
 
 
 def _without_contents(items: list[Item]) -> list[Item]:
