@@ -43,10 +43,9 @@ _STAND_INS = (
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60\U0001f300-\U0001faff\U00020000-\U0003ffff"
 _OPENERS = "（「『【《〈〔［｛"
 _CLOSERS = "）」』】》〉〕］｝、。，．！？：；ーぁぃぅぇぉっゃゅょァィゥェォッャュョ・"
+_WORD = f"-*[^-–— \n\v\t\u200b{_WIDE}]+[-–—]*|[-–—]+"
 # What is never broken: one ideograph with its punctuation, or a word up to a hyphen; each with the spaces after it.
-_PIECE = re.compile(
-    f"[\n\v\t]|(?:[{_OPENERS}]*(?:[{_WIDE}]|-*[^-–— \n\v\t\u200b{_WIDE}]+[-–—]*|[-–—]+)[{_CLOSERS}]*|[ \u200b])[ \u200b]*"
-)
+_PIECE = re.compile(f"[\n\v\t]|(?:[{_OPENERS}]*(?:[{_WIDE}]|{_WORD})[{_CLOSERS}]*|[ \u200b])[ \u200b]*")
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..model import Run
-from ..theme import _linear as linear
+from ..theme import linear as linear
 from .finding import Finding, Severity
 from .paint import Color, behind, rgb
 from .scene import Item, Scene, Text, merge

@@ -9,8 +9,10 @@ from pathlib import Path
 from ....base.errors import InputError
 from ..deck import Deck
 from ..edit import apply_edits
+from ..locking import locked
 from .check import lint_deck
 from .finding import Finding
+from .structure import repair
 
 _WEIGHTS = {"high": 3, "medium": 2, "low": 1}
 
@@ -23,10 +25,11 @@ class Fixed:
 
 def fix_deck(path: Path | str, output: Path | str | None = None, slides: Iterable[int] | None = None) -> Fixed:
     """Fix what is safe to fix, and save to `output`, or else in place. No text is changed and no content is removed."""
-    deck = Deck.open(path)
-    result = apply_fixes(deck, slides)
-    if output is not None or result.fixed:
-        deck.save(path if output is None else output)
+    target = Path(path if output is None else output)
+    with locked(target):
+        result = apply_fixes(deck := Deck.open(path), slides)
+        if output is not None or result.fixed:
+            deck.save(target)
     return result
 
 
@@ -36,7 +39,8 @@ def apply_fixes(deck: Deck, slides: Iterable[int] | None = None) -> Fixed:
     findings = lint_deck(deck, numbers)
     fixed = [finding for finding in findings if _is_repair(finding)]
     if fixed:
-        apply_edits(deck, list({finding.slide: finding.edit[0] for finding in fixed}.values()))
+        for slide in dict.fromkeys(finding.slide for finding in fixed):
+            repair(deck, slide)
         findings = lint_deck(deck, numbers)
     by_slide: dict[int | None, list[Finding]] = {}
     for finding in findings:

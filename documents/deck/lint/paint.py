@@ -75,7 +75,7 @@ def _layer(scene: Scene, item: Item, point: Point, is_own: bool = False) -> Laye
 
 
 def _background(scene: Scene, point: Point) -> Layer | None:
-    slide, fill = scene.slide, scene.slide.background()
+    slide, fill = scene.slide, scene.background
     if not fill.image:
         return _fill(fill)
     parts = filter(None, (slide.part, slide.design.layout, slide.design.master))

@@ -50,8 +50,12 @@ def _loss(scene: Scene, item: Item) -> Severity | None:
     if item.shape.kind == "line" or not boxes.area(item.bounds):
         return "low" if max(sides.values()) > 36 else None
     bleeds = min(sides["left"], sides["right"]) > -_SLACK or min(sides["top"], sides["bottom"]) > -_SLACK
+    if item.shape.kind in _HOLLOW and outside < 0.15:
+        return "low"
     if item.is_block and not (bleeds and item.shape.kind == "picture"):
         return "high" if outside > 0.25 else "medium" if outside > 0.04 else "low"
+    if item.texts and item.is_framed and not bleeds:
+        return "medium" if outside > 0.04 else "low"
     if item.texts:
         return "medium" if outside > 0.15 else "low" if outside > 0.05 else None
     if not (item.is_framed or item.is_block):
@@ -121,9 +125,9 @@ def _clash(scene: Scene, lower: Item, upper: Item) -> tuple[Severity, str] | Non
             share = boxes.share_inside(lower.bounds, upper.bounds)
             return "medium", f"{upper.label} overlaps {max(share, 0.01):.0%} of {lower.label}"
     covered = boxes.share_inside(lower.bounds, upper.bounds)
-    if lower.is_block and covered > 0.5 and upper.is_filled and upper.shape.fill.opacity > 0.9:
-        if upper.covers(boxes.centre(lower.bounds)):
-            return "medium", f"{upper.label} hides {covered:.0%} of {lower.label}"
+    is_solid_on_top = upper.shape.fill.opacity > 0.9 and upper.covers(boxes.centre(lower.bounds))
+    if lower.is_block and covered > 0.5 and upper.is_filled and is_solid_on_top:
+        return "medium", f"{upper.label} hides {covered:.0%} of {lower.label}"
     return None
 
 
@@ -150,7 +154,7 @@ def _collide(first: Text, second: Text) -> bool:
 
 
 def _separate(scene: Scene, upper: Item, lower: Item) -> tuple[str, list[Operation]]:
-    """The shortest move to free space. Which shape belongs where is the author's call, so it is never applied unasked."""
+    """The shortest move to free space. What belongs where is the author's call, so it is never made unasked."""
     shape = upper.shape if upper.top is lower.top else upper.top
     own: Box = boxes.union(item.bounds for item in scene.items if item is upper or item.top is shape)
     other = boxes.union([lower.bounds, *(text.ink for text in lower.texts)])

@@ -163,6 +163,10 @@ class Scene:
         shapes = [shape for shape in self.slide.inherited_shapes() if shape.fill.kind != "none" or shape.kind in BLOCKS]
         return _items(shapes, -len(shapes))
 
+    @cached_property
+    def background(self) -> Fill:
+        return self.slide.background()
+
     def is_animated(self, item: Item, *classes: str) -> bool:
         """Whether it enters (`entr`), leaves (`exit`) or moves (`path`) during the show."""
         return any((kind, str(shape.id)) in self._animations for kind in classes for shape in (item.shape, item.top))

@@ -6,8 +6,8 @@ from ....base.exports import lazy
 from .interface import DEFAULT_WIDTH, RenderedSlide, Renderer, chosen_slides
 
 if TYPE_CHECKING:
-    from .powerpoint import render_deck, write_slides
     from .grid import make_grid, write_grid
+    from .powerpoint import render_deck, write_slides
 
 __all__ = [
     "DEFAULT_WIDTH",

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from ..deck import Deck, Slide
 from ..package import Package, Relationship
-from ..xml import A, Element, P, R, find, find_all, local, new, number, parse, remove, serialize
+from ..typography import equation_text
+from ..xml import MC, A, Element, P, R, find, find_all, local, new, number, parse, remove, serialize
 
 _UNSEEN = {
     *("slide", "notesSlide", "notesMaster", "handoutMaster", "comments", "commentAuthors", "authors", "tags"),
@@ -35,13 +36,17 @@ class Extract:
     """A deck of one slide."""
 
     slide: Slide
-    parts: tuple[Part, ...]  # the presentation comes first
+    parts: tuple[Part, ...]  # the presentation, the slide, and then the rest
     number: int  # what its slide number field shows
     digest: str
 
     @property
     def has_chart(self) -> bool:
         return any(part.kind == "chart" for part in self.parts)
+
+    @property
+    def has_bare_equation(self) -> bool:
+        return b"oMath" in self.parts[1].data and bool(_bare_equations(self.slide.root))
 
     def to_package(self) -> Package:
         source = self.slide.deck.package
@@ -56,6 +61,7 @@ class Extract:
                 root.attrib.pop("show", None)
                 _keep_linked(find(root, "p:sldLayoutIdLst"), links)
                 _freeze_fields(root, self.number)
+                _spell_equations(root)
         return package
 
 
@@ -128,3 +134,23 @@ def _freeze_fields(root: Element, position: int) -> None:
     for field in list(root.iter(A + "fld")):
         text = str(position) if field.get("type") == "slidenum" else field.findtext(A + "t")
         field.getparent().replace(field, new("a:r", find(field, "a:rPr"), new("a:t", text)))
+
+
+def _bare_equations(root: Element) -> list[Element]:
+    """Equations that lack the picture which PowerPoint saves with its own, for programs that can't typeset them."""
+    return [
+        equation
+        for equation in root.iterfind(f".//{A}p/{{*}}m")
+        if all(find(around, "mc:Fallback/p:sp") is None for around in equation.iterancestors(MC + "AlternateContent"))
+    ]
+
+
+def _spell_equations(root: Element) -> None:
+    """Both renderers would drop them with the shape that they are in, so they become their characters."""
+    for equation in _bare_equations(root):
+        wrappers = list(equation.iterancestors(MC + "AlternateContent"))
+        equation.getparent().replace(equation, new("a:r", new("a:rPr", i=True), new("a:t", equation_text(equation))))
+        for wrapper in wrappers:
+            for shape in list(wrapper[0]):
+                wrapper.addprevious(shape)
+            remove([wrapper])

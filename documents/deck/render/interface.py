@@ -20,15 +20,18 @@ class RenderedSlide:
     cached: bool = False
     missing: tuple[str, ...] = ()
     """What could not be drawn. The image then says so itself, in a banner."""
-    sketched: bool = False
-    """It has a chart that was drawn without LibreOffice: the data shows, but few of the colours and labels."""
+    sketched: tuple[str, ...] = ()
+    """What shows only roughly: a `chart` drawn without LibreOffice, or an `equation` as a row of its characters."""
 
     @property
     def warning(self) -> str | None:
         """What to tell whoever is shown the image, if it is not true to the slide."""
         if self.missing:
             return f"slide {self.slide} is incomplete. Not drawn: {', '.join(self.missing)}. It needs LibreOffice."
-        return f"slide {self.slide}: charts are only sketched without LibreOffice." if self.sketched else None
+        if self.sketched:
+            cure = " LibreOffice draws charts in full." if "chart" in self.sketched else ""
+            return f"slide {self.slide}: the {' and '.join(self.sketched)} shows only roughly.{cure}"
+        return None
 
 
 class Renderer(Protocol):

@@ -48,7 +48,8 @@ def render_deck(
             slide = RenderedSlide(number, kept[1], kept[0], cached=True)
         elif not (slide := _draw(extract, width, route)).missing:
             store.store(key, slide.renderer, slide.png)
-        rendered.append(replace(slide, sketched=extract.has_chart and slide.renderer == "embedded"))
+        rough = {"chart": extract.has_chart and slide.renderer == "embedded", "equation": extract.has_bare_equation}
+        rendered.append(replace(slide, sketched=tuple(kind for kind, is_rough in rough.items() if is_rough)))
     return rendered
 
 

@@ -11,7 +11,6 @@ from ..raster import open_picture
 from ..xml import EMU, MC, A, C, Element, P, assign, attribute, drop, find, find_all, local, new, put, remove
 
 _DRAWING = "{http://schemas.microsoft.com/office/drawing/2008/diagram}"
-_DRAWN_AS_THEY_ARE = (b"\x89PNG", b"\xff\xd8")
 
 
 def simplify_shapes(package: Package, part: str) -> None:
@@ -23,6 +22,8 @@ def simplify_shapes(package: Package, part: str) -> None:
             frame.getparent().replace(frame, plain)
     for group in root.iter(P + "grpSp"):
         _bake_scale(group)
+    for extent in root.iterfind(f".//{P}sp/{P}spPr/{A}xfrm/{A}ext"):  # else the text of a flat box is left out
+        assign(extent, **{side: 1 for side in ("cx", "cy") if extent.get(side) == "0"})
     for gradient in root.iter(A + "gradFill"):
         assign(gradient, rotWithShape=True)
 
@@ -36,9 +37,8 @@ def simplify_chart(package: Package, part: str) -> None:
 
 
 def simplify_image(package: Package, part: str, shown: tuple[int, int] | None) -> None:
-    """GIF, TIFF and the like become PNG, and a picture shrinks to the pixels it is `shown` in: rpptx would alias it."""
-    data = package.read(part)
-    if (shown or not data.startswith(_DRAWN_AS_THEY_ARE)) and (png := _resampled(data, shown)):
+    """Less common kinds of bitmap become PNG, and a picture shrinks to the pixels it is `shown` in: rpptx would alias it."""
+    if png := _resampled(package.read(part), shown):
         package.create(part, "image/png", png)
 
 
@@ -49,7 +49,8 @@ def _resampled(data: bytes, shown: tuple[int, int] | None) -> bytes | None:
     with open_picture(data) as image:
         if image:
             size = (min(image.width, shown[0]), min(image.height, shown[1])) if shown else image.size
-            if data.startswith(_DRAWN_AS_THEY_ARE) and image.width < 1.3 * size[0]:
+            is_plain_png = image.format == "PNG" and data[24] == 8 and not image.info.get("interlace")
+            if (is_plain_png or (image.format, image.mode) == ("JPEG", "RGB")) and image.width < 1.3 * size[0]:
                 return None
             image.draft(None, size)
             output = io.BytesIO()

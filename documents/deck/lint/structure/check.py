@@ -17,7 +17,6 @@ from .slides import slide_faults
 
 _OWNED_XML = ("chart", "notesSlide")
 _BY_HAND = {
-    "animation_target": "Remove that animation in PowerPoint's animation pane.",
     "missing_part": "Delete or replace what refers to it.",
     "missing_slide": "Remove the link, or put the slide back.",
     "shared_part": "Delete one of the two slides, and copy the other.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...package import Package, relationships_part
-from ...xml import NAMESPACES, A, C, Element, P, _ranks, etree, local
+from ...xml import NAMESPACES, A, C, Element, P, etree, local, ranks_in
 from .fault import Fault, removal, repeats
 
 _LINK_ATTRIBUTES = etree.XPath("//@r:*", namespaces={"r": NAMESPACES["r"]})
@@ -82,7 +82,7 @@ def _rounding(element: Element, name: str, lowest: int, highest: int) -> partial
 
 
 def _order_faults(parent: Element) -> Iterator[Fault]:
-    ranks = _ranks(local(parent))
+    ranks = ranks_in(local(parent))
     known = [child for child in parent if local(child) in ranks and child.tag != C + "extLst"]  # Office misplaces it
     order = [ranks[local(child)] for child in known]
     if (

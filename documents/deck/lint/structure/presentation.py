@@ -46,7 +46,7 @@ def list_faults(deck: Deck) -> Iterator[Fault]:
 def package_faults(deck: Deck, reached: set[str]) -> Iterator[Fault]:
     """`reached` is every part that a chain of relationships leads to."""
     package, slides = deck.package, {slide.part for slide in deck.slides}
-    declared = {(entry.get("PartName") or entry.get("Extension", "")).lower() for entry in package.xml(TYPES)}
+    declared = {entry.get("PartName", "").lower() for entry in package.xml(TYPES)}
     owners: dict[str, str] = {}
     for part in sorted(reached):
         for link in package.relationships(part).values():
@@ -59,12 +59,12 @@ def package_faults(deck: Deck, reached: set[str]) -> Iterator[Fault]:
                 )
             if link.kind in _OWNED and part in slides and owners.setdefault(link.target, part) != part:
                 yield Fault("shared_part", f"{link.target} belongs to two slides, so an edit of one changes both")
-    overridden = {name for name in declared if name.startswith("/")}
     for part in sorted(reached - {""}):
-        extension = part.rpartition(".")[2].lower()
-        if f"/{part.lower()}" not in overridden and (part in slides or extension not in declared):
-            if part not in slides or not (package.content_type(part) or "").endswith("slide+xml"):
-                yield Fault("content_type", f"{part} has no content type of its own")
+        if f"/{part.lower()}" in declared:
+            continue
+        content_type = package.content_type(part)
+        if not content_type or (part in slides and not content_type.endswith(".slide+xml")):
+            yield Fault("content_type", f"{part} has no content type of its own")
     yield from _notes_faults(deck)
 
 

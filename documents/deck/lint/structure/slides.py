@@ -18,7 +18,7 @@ def slide_faults(slide: Slide) -> Iterator[Fault]:
     for identity in repeats(_identities(slide.tree), lambda identity: identity.get("id")):
         mend = partial(renumber, identity, "id", everyone, 2)
         yield Fault("duplicate_id", f"two shapes have the id {identity.get('id')}", identity, mend, "medium")
-    yield from _animation_faults(root, {identity.get("id") for identity in everyone})
+    yield from _animation_faults(slide, {identity.get("id") for identity in everyone})
     for geometry in root.iter(A + "prstGeom"):
         yield from _geometry_faults(geometry)
     for body in root.iter(P + "txBody", A + "txBody"):
@@ -35,11 +35,21 @@ def _identities(container: Element) -> Iterator[Element]:
             yield from _identities(shape)
 
 
-def _animation_faults(root: Element, ids: set[str]) -> Iterator[Fault]:
-    targets = (element for timing in root.iter(P + "timing") for element in timing.iter() if element.get("spid"))
+def _animation_faults(slide: Slide, ids: set[str]) -> Iterator[Fault]:
+    targets = (element for timing in slide.root.iter(P + "timing") for element in timing.iter() if element.get("spid"))
     for missing in dict.fromkeys(target.get("spid") for target in targets):
         if missing not in ids and missing.isdigit():
-            yield Fault("animation_target", f"an animation is aimed at shape {missing}, which is not on the slide")
+            message = f"an animation is aimed at shape {missing}, which is not on the slide"
+            yield Fault("animation_target", message, mend=partial(_delete_again, slide, missing))
+
+
+def _delete_again(slide: Slide, shape_id: str) -> None:
+    """Put a stand-in for the shape back, for the editor to delete with all that refers to it."""
+    from ...edit.timing import tidied
+
+    slide.tree.append(stand_in := new("p:cNvPr", id=shape_id))
+    with tidied(slide):
+        slide.tree.remove(stand_in)
 
 
 def _geometry_faults(geometry: Element) -> Iterator[Fault]:
