@@ -20,6 +20,7 @@ from ..base.errors import InputError
 from ..base.files import read_bytes, sha256_bytes
 from ..base.wire import CODECS, ROUTES, Image, Json, Kind, Message, Reply, Request, Wire, WireError, read_reply
 from ..base.wire.codec import assemble_request, reading
+from ..base.wire.recovery import recover
 
 LOG = "gateway/exchanges.jsonl"
 BLOBS = "gateway/blobs"
@@ -163,6 +164,11 @@ class Exchange:
             with suppress(WireError):
                 return read_reply(self.wire, data, self.content_type)
         return None
+
+    @property
+    def repaired_reply(self) -> Reply | None:
+        """The reply as our own client takes it: with the calls that were written as text, under the same ids."""
+        return recover(self.reply, self.request) if self.reply and self.request else None
 
     @property
     def upload(self) -> Image | None:

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from ...base.exports import lazy
 from ...base.wire import Image, Message, Reply, Request, Tool, ToolCall, Usage, estimate_tokens
+from ...base.wire.recovery import extract_json
 from .client import Client, check_key
 from .failures import ModelError
 from .meter import Budget, Meter, cost_of
 from .providers import FREE, KEY_VARIABLES, PROVIDERS, Endpoint, Price, environment, resolve
-from .recovery import extract_json
 
 if TYPE_CHECKING:
     from .scripted import Cut, Hang, Raw, Script, ScriptedServer, Status, in_turn

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from ...base.errors import SetupError
 from ...base.wire import CODECS, Message, Reply, Request, Tool, Usage, WireError, estimate_usage, read_reply
 from ...base.wire.codec import assemble_request
+from ...base.wire.recovery import extract_json, recover
 from .failures import ModelError, classify, failure_in, retry_delay, unavailable
 from .meter import Budget, Meter
+from .prompted import tools_were_dropped, with_tools_in_prompt
 from .providers import Endpoint, is_loopback, regions, scrub
-from .recovery import extract_json, recover
 
 if TYPE_CHECKING:
     import httpx
@@ -35,6 +36,7 @@ class Client:
         self.endpoint = endpoint
         self.meter = meter or Meter(budget)
         self.retries = retries
+        self._tools_in_prompt = False
         self._http = _connect(endpoint, timeout)
 
     def __enter__(self) -> Self:
@@ -61,7 +63,8 @@ class Client:
         endpoint = self.endpoint
         fields = {"model": endpoint.model, "max_tokens": max_tokens}
         request = replace(assemble_request(endpoint.wire, fields, map(_sendable, messages)), tools=tools)
-        body = CODECS[endpoint.wire].write_request(request)
+        in_prompt = self._tools_in_prompt
+        body = CODECS[endpoint.wire].write_request(with_tools_in_prompt(request) if in_prompt else request)
         if endpoint.wire == "chat" and max_tokens:
             body[endpoint.spec.limit_field] = body.pop("max_tokens")
         content = json.dumps({**body, **(extra or {})}, ensure_ascii=False).encode(errors="replace")
@@ -70,7 +73,11 @@ class Client:
                 raise refusal
             outcome, headers = self._attempt(request, content)
             if isinstance(outcome, Reply):
-                return recover(outcome, tools, len(messages))
+                reply = recover(outcome, request)
+                if in_prompt or not tools_were_dropped(request, reply, headers):
+                    return reply
+                self._tools_in_prompt = True
+                return self.complete(messages, tools, max_tokens, extra)
             delay = retry_delay(outcome, headers, attempt)
             if delay is None or attempt >= self.retries:
                 raise outcome

@@ -1,13 +1,28 @@
 import json
 import os
+from contextlib import closing
 
 import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from slideproof.base.wire import CODECS, read_request
 from slideproof.harness.gateway import Gateway
 from slideproof.harness.gateway.recorder import Recorder, split_request
-from slideproof.harness.models import Client, Image, Message, Reply, ScriptedServer, Tool, ToolCall, in_turn
+from slideproof.harness.models import (
+    FREE,
+    Client,
+    Endpoint,
+    Image,
+    Message,
+    Reply,
+    ScriptedServer,
+    Tool,
+    ToolCall,
+    Usage,
+    in_turn,
+)
+from slideproof.harness.models.serving import LoopbackServer
 from slideproof.validators import exchanges as record
 from slideproof.validators.exchanges import BLOBS, LOG, RecordError, read_exchanges
 
@@ -136,3 +151,23 @@ def test_each_limit_holds(limit, tmp_path, monkeypatch):
     monkeypatch.setattr(record, limit, 2)
     with pytest.raises(RecordError, match="limit"):
         read_all(tmp_path)
+
+
+def test_tools_that_llama_cpp_drops_move_into_the_prompt_and_the_record_shows_the_calls(tmp_path):
+    def llama(call):
+        system = read_request("chat", json.loads(call.read_body())).system
+        text = '<tool_call>[{"name": "look", "arguments": {}}]</tool_call>' if "<tools>" in system else "How?"
+        body = CODECS["chat"].write_reply(Reply(text, usage=Usage(len(system) // 4 + 9, 9)), "1")
+        call.answer(200, json.dumps(body).encode(), [("server", "llama.cpp")])
+
+    turns, tools = [Message("user", "Go.")], [Tool("look", "Looks at a slide. " * 9, {})]
+    with (
+        closing(LoopbackServer(llama)) as server,
+        Gateway(Endpoint("custom", f"http://127.0.0.1:{server.port}/v1", "m", price=FREE), tmp_path) as gateway,
+        Client(gateway.endpoint) as client,
+    ):
+        first = client.complete(turns, tools)
+        second = client.complete([*turns, first.message, Message("tool", "Red.", call_id=first.calls[0].id)], tools)
+    exchanges = read_exchanges(tmp_path)
+    assert [exchange.repaired_reply.calls for exchange in exchanges] == [(), first.calls, second.calls]
+    assert first.calls != second.calls and "<tool_response>\nRed." in exchanges[-1].request.text

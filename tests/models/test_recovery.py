@@ -4,10 +4,10 @@ from contextlib import suppress
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from slideproof.harness.models import Reply, Tool, ToolCall, extract_json
-from slideproof.harness.models.recovery import recover
+from slideproof.base.wire.recovery import recover
+from slideproof.harness.models import Reply, Request, Tool, ToolCall, extract_json
 
-TOOLS = [Tool("read_skill", "", {})]
+REQUEST = Request("chat", "m", tools=[Tool("read_skill", "", {})])
 CALL = '{"name": "read_skill", "arguments": {"name": "deck"}}'
 values = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.lists(inner, max_size=3), max_leaves=5)
 
@@ -29,7 +29,7 @@ values = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.li
     ],
 )
 def test_a_call_written_as_text_is_recovered(text):
-    reply = recover(Reply(text), TOOLS, 1)
+    reply = recover(Reply(text), REQUEST)
     assert [(call.name, call.input) for call in reply.calls] == [("read_skill", {"name": "deck"})]
     assert reply.recovered and reply.stop == "tools" and reply.calls[0].id and not reply.text
 
@@ -40,16 +40,18 @@ def test_a_call_written_as_text_is_recovered(text):
         "I used read_skill (twice), see [1].",
         CALL.replace("read_skill", "delete_all"),
         CALL[:-1],
+        'Done. I began with `read_skill({"name": "deck"})`, then built the deck.',
+        f"The first call was {CALL}.",
         '{"name": "read_skill", "description": "Reads.", "parameters": {"type": "object"}}',
     ],
 )
 def test_other_text_stays_text(text):
-    assert recover(Reply(text), TOOLS, 1) == Reply(text)
+    assert recover(Reply(text), REQUEST) == Reply(text)
 
 
 @pytest.mark.parametrize("arguments", ['```json\n{"a": 1}\n```', '"{\\"a\\": 1}"', '{"a": 1,}', '{"a": 1}}'])
 def test_arguments_are_repaired_and_ids_made_distinct(arguments):
-    calls = recover(Reply(calls=[ToolCall("same", "read_skill", arguments)] * 2), TOOLS, 1).calls
+    calls = recover(Reply(calls=[ToolCall("same", "read_skill", arguments)] * 2), REQUEST).calls
     assert calls[0].input == {"a": 1} and calls[0].id != calls[1].id
 
 
@@ -72,7 +74,7 @@ def test_a_value_that_was_cut_off_is_not_taken_for_its_parts(text):
 
 @given(st.lists(st.sampled_from([*"{}[]:,\"'\\ 1", '"name"', '"read_skill"', '"arguments"', CALL])).map("".join))
 def test_no_reply_breaks_recovery(text):
-    reply = recover(Reply(text), TOOLS, 1)
+    reply = recover(Reply(text), REQUEST)
     assert {call.name for call in reply.calls} <= {"read_skill"}
     with suppress(ValueError):
         assert isinstance(extract_json(text), dict | list)

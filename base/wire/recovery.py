@@ -4,12 +4,12 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ...base.wire import Reply, Tool, ToolCall
+from .types import Reply, Request, ToolCall
 
 _MAX_FALSE_STARTS = 50  # keeps the search linear in the text
 _STRING = r'"(?:[^"\\]|\\.)*+"?'  # an open string runs to the end, so that it is scanned once
@@ -66,14 +66,15 @@ def _parse(text: str) -> Any:
         raise ValueError("not JSON") from error
 
 
-def recover(reply: Reply, tools: Sequence[Tool], turn: int) -> Reply:
+def recover(reply: Reply, request: Request) -> Reply:
     """`reply` with well-formed calls, each with an id of its own. What cannot be repaired is left for the caller."""
     text, calls = reply.text, [_repair(call) for call in reply.calls]
-    if tools and not calls:
-        text, calls = _calls_in_text(text, {tool.name for tool in tools})
+    if request.tools and not calls:
+        text, calls = _calls_in_text(text, {tool.name for tool in request.tools})
     recovered = calls != list(reply.calls)
     if len({call.id for call in calls} - {""}) < len(calls):
-        calls = [replace(call, id=f"call_{turn}_{index}") for index, call in enumerate(calls)]
+        turn = sum(message.role == "assistant" for message in request.messages)
+        calls = [replace(call, id=f"repaired_{turn}_{index}") for index, call in enumerate(calls)]
     stop = "tools" if calls and reply.stop == "end" else reply.stop
     return replace(reply, text=text, calls=tuple(calls), stop=stop, recovered=recovered)
 
@@ -93,15 +94,21 @@ def _calls_in_text(original: str, names: set[str]) -> tuple[str, list[ToolCall]]
     """Calls of the offered tools, as `{"name": ..., "arguments": ...}` or `name({...})`, and the words before them."""
     text = _without_thoughts(original)
     calls, first = [], len(text)
-    for value, start, _ in _values(text):
+    for value, start, end in _values(text):
         found = list(_as_calls(value, names))
         lead = re.search(r"(?:<function=)?(\w+)[>(]\s*$", text[max(0, start - 100) : start])
         if not found and lead and lead[1] in names and isinstance(value, dict):
             found, start = [ToolCall.of(lead[1], value)], start - len(lead[0])
-        if found:
+        if found and not _inside_a_sentence(text, start, end):
             calls, first = calls + found, min(first, start)
     words = re.sub(r"(<tool_call>|\[TOOL_CALLS\]|```\w*)$", "", text[:first].rstrip()).strip()
     return (words, calls) if calls else (original, [])
+
+
+def _inside_a_sentence(text: str, start: int, end: int) -> bool:
+    """Then the model tells of a call, and does not make one."""
+    before, after = text[max(0, start - 40) : start], text[end : end + 40]
+    return bool(re.search(r"[\w,:] +`?\Z", before) and re.match(r"\)?(`(?!`)|[.,]| +\w)", after))
 
 
 def _as_calls(value: Any, names: set[str]) -> Iterator[ToolCall]:
