@@ -8,9 +8,11 @@ which errs wide by about one part in a hundred.
 import json
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 LINE_HEIGHT = 1.2
@@ -141,18 +143,17 @@ def face_advances(name: str) -> dict[str, float]:
     return {character: int(advance) / 1000 for character, advance in pairs if advance != "0"}
 
 
-def _words(spans: Iterable[Span], width: float) -> Iterator[list[Span]]:
+def _words(spans: Sequence[Span], width: float) -> Iterator[list[Span]]:
     """Unbreakable stretches, which may change font midway. One wider than `width` comes a character at a time."""
-    rest = [span for span in reversed(list(spans)) if span[0]]
-    for piece in _PIECE.findall("".join(text for text, _ in reversed(rest))):
+    whole, index, start = "".join(text for text, _ in spans), 0, 0
+    ends = list(accumulate(len(text) for text, _ in spans))
+    for piece in _PIECE.findall(whole):
         word: list[Span] = []
-        wanted = len(piece)
-        while wanted:
-            text, font = rest.pop()
-            word.append((text[:wanted], font))
-            if len(text) > wanted:
-                rest.append((text[wanted:], font))
-            wanted -= len(word[-1][0])
+        stop = start + len(piece)
+        while start < stop:
+            index = bisect_right(ends, start, index)
+            word.append((whole[start : min(stop, ends[index])], spans[index][1]))
+            start += len(word[-1][0])
         if _width([(text.rstrip(" "), font) for text, font in word]) > width + 0.01:
             yield from ([(character, font)] for text, font in word for character in text)
         else:

@@ -1,6 +1,7 @@
 """Where each line of a text frame falls, and how tall a table's rows grow."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -78,12 +79,15 @@ def text_box(shape: Shape) -> Box:
 
 def fitting_scale(frame: TextFrame, box: Box, smallest: float = 0.25) -> float | None:
     """The largest share of its font sizes, in steps of 2.5%, at which `frame` fits `box`. None if none does."""
-    for step in range(40, math.ceil(smallest * 40) - 1, -1):
+
+    def overflows(step: int) -> bool:
         layout = lay_out(replace(frame, font_scale=step / 40, spacing_reduction=0), box)
         wide = any(line.box[2] - line.box[0] > box[2] - box[0] for line in layout.lines)
-        if layout.height <= box[3] - box[1] + 0.01 and not wide:
-            return step / 40
-    return None
+        return wide or layout.height > box[3] - box[1] + 0.01
+
+    steps = range(math.ceil(smallest * 40), 41)
+    fitting = bisect_left(steps, True, key=overflows)
+    return steps[fitting - 1] / 40 if fitting else None
 
 
 def cell_boxes(table: Table, x: float, y: float) -> list[tuple[int, int, Cell, Box]]:

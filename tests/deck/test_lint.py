@@ -47,34 +47,53 @@ DEFECTS = {
     "text on text": ("overlap", lambda s: s.text((100, 40, 300, 40), "Straight through it")),
     "card over text": ("overlap", lambda s: s.card((100, 40, 200, 100))),
     "picture on picture": ("overlap", lambda s: [s.picture((x, 300, 200, 150)) for x in (40, 140)]),
-    "text half on a picture": ("overlap", lambda s: (s.picture((200, 300, 200, 150), color="pink"), s.text((100, 350, 300, 30), PROSE[:25]))),
+    "text half on a picture": (
+        "overlap",
+        lambda s: (s.picture((200, 300, 200, 150), color="pink"), s.text((100, 350, 300, 30), PROSE[:25])),
+    ),
     "small text": ("tiny_text", lambda s: s.text((40, 300, 300, 40), "footnote", size=6)),
     "one small run": ("tiny_text", lambda s: two_runs(s, size=7)),
+    "small chart labels": ("tiny_text", lambda s: setattr(s.chart((40, 220, 400, 300)).font, "size", 6 * 12700)),
     "small cell": ("tiny_text", lambda s: s.write(cell_of(s), "d", size=6)),
     "pale text": ("low_contrast", lambda s: s.text((40, 300, 300, 40), "faint", color="DDDDDD")),
     "one pale run": ("low_contrast", lambda s: two_runs(s, color="EEEEEE")),
     "pale cell": ("low_contrast", lambda s: s.write(cell_of(s), "d", color="FFFFFF")),
-    "dark on a dark card": ("low_contrast", lambda s: (s.card((40, 300, 300, 99), "101040"), s.text((50, 310, 200, 40), "dim"))),
-    "dark on a dark picture": ("low_contrast", lambda s: (s.picture((40, 300, 200, 150), color="navy"), s.text((50, 310, 99, 40), "dim"))),
+    "dark on a dark card": (
+        "low_contrast",
+        lambda s: (s.card((40, 300, 300, 99), "101040"), s.text((50, 310, 200, 40), "dim")),
+    ),
+    "dark on a dark picture": (
+        "low_contrast",
+        lambda s: (s.picture((40, 300, 200, 150), color="navy"), s.text((50, 310, 99, 40), "dim")),
+    ),
     "dark background": ("low_contrast", dark_background),
     "wide picture": ("stretched_picture", lambda s: s.picture((40, 300, 400, 150))),
     "few pixels": ("blurry_picture", lambda s: s.picture((40, 250, 320, 240), pixels=(64, 48))),
     "wall of text": ("crowded", lambda s: s.text((40, 200, 640, 320), PROSE * 9, size=14)),
-}  # fmt: skip
+}
 MEANT = {
     "text on a card": lambda s: (s.card((40, 300, 300, 150)), s.text((50, 310, 280, 130), PROSE)),
-    "white on a dark card": lambda s: (s.card((40, 300, 300, 99), "101040"), s.text((50, 310, 200, 40), "lit", color="FFFFFF")),
-    "label on a picture": lambda s: (s.picture((40, 300, 200, 150), color="navy"), s.text((50, 310, 99, 40), "lit", color="FFFFFF")),
+    "white on a dark card": lambda s: (
+        s.card((40, 300, 300, 99), "101040"),
+        s.text((50, 310, 200, 40), "lit", color="FFFFFF"),
+    ),
+    "label on a picture": lambda s: (
+        s.picture((40, 300, 200, 150), color="navy"),
+        s.text((50, 310, 99, 40), "lit", color="FFFFFF"),
+    ),
     "picture on a card": lambda s: (s.card((30, 290, 220, 170)), s.picture((40, 300, 200, 150))),
     "inset picture": lambda s: (s.picture((40, 250, 320, 240)), s.picture((260, 410, 80, 60))),
-    "badge on a corner": lambda s: (s.write(s.card((60, 300, 300, 150), "203060"), "Card"), s.write(s.card((40, 280, 40, 40), "600000", MSO_SHAPE.OVAL), "1")),
+    "badge on a corner": lambda s: (
+        s.write(s.card((60, 300, 300, 150), "203060"), "Card"),
+        s.write(s.card((40, 280, 40, 40), "600000", MSO_SHAPE.OVAL), "1"),
+    ),
     "boxes that meet where there is no text": lambda s: s.text((40, 150, 300, 60), "Below it"),
     "clear picture over text": lambda s: s.picture((40, 30, 200, 150), color=(0, 0, 0, 0), mode="RGBA"),
     "band that bleeds": lambda s: s.card((-10, 500, 740, 50)),
     "one line in a shallow box": lambda s: s.text((40, 300, 300, 12), "Shallow"),
     "picture cropped to shape": lambda s: setattr(s.picture((40, 300, 400, 150)), "crop_bottom", 0.5),
     "turned label": lambda s: setattr(s.text((-70, 350, 200, 30), "Axis label"), "rotation", 270),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", DEFECTS)
@@ -131,6 +150,12 @@ def test_a_fix_that_would_make_a_new_defect_is_taken_back():
     result = apply_fixes(deck)
     assert not result.fixed and [finding.safe for finding in result.remaining] == [True]
     assert deck.package.read(deck.slide(1).part) == before
+
+
+def test_a_slide_past_the_limits_is_said_to_be_unchecked():
+    (sheet := Sheet()).text((0, 0, 99, 99), PROSE * 3000)
+    (finding,) = lint_deck(sheet.deck())
+    assert (finding.rule, finding.severity) == ("unchecked", "high") and "200,000" in finding.message
 
 
 BOXES = st.tuples(st.integers(-400, 900), st.integers(-400, 900), st.integers(0, 900), st.integers(0, 900))

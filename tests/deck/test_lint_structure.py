@@ -51,14 +51,26 @@ def animate_nothing(deck):
 
 # The rule, whether --fix mends it, and how to plant it.
 FAULTS = {
-    "labels outside stacked bars": ("label_position", True, lambda d: insert(in_chart(d, "c:barChart"), new("c:dLbls", new("c:dLblPos", val="outEnd")))),
-    "adjusted rectangle": ("adjust_value", True, lambda d: on_slide(d, "a:avLst").append(new("a:gd", name="adj", fmla="val 1"))),
+    "labels outside stacked bars": (
+        "label_position",
+        True,
+        lambda d: insert(in_chart(d, "c:barChart"), new("c:dLbls", new("c:dLblPos", val="outEnd"))),
+    ),
+    "adjusted rectangle": (
+        "adjust_value",
+        True,
+        lambda d: on_slide(d, "a:avLst").append(new("a:gd", name="adj", fmla="val 1")),
+    ),
     "animation of a deleted shape": ("animation_target", True, animate_nothing),
     "None for a value": ("chart_data", True, lambda d: setattr(in_chart(d, "c:v"), "text", "None")),
     "missing axis": ("chart_data", False, lambda d: remove([in_chart(d, "c:valAx")])),
     "shared chart": ("shared_part", False, lambda d: d.package.relate(d.slide(2).part, "chart", chart_part(d))),
     "link to a removed slide": ("missing_slide", False, unlist_linked_slide),
-    "section of a removed slide": ("missing_slide", True, lambda d: ensure(d.root, "p:extLst/p:ext/p14:sldId").set("id", "999")),
+    "section of a removed slide": (
+        "missing_slide",
+        True,
+        lambda d: ensure(d.root, "p:extLst/p:ext/p14:sldId").set("id", "999"),
+    ),
     "repeated slide id": ("duplicate_id", True, lambda d: slide_ids(d)[1].set("id", slide_ids(d)[0].get("id"))),
     "repeated shape id": ("duplicate_id", True, lambda d: d.slide(1).tree.append(copy.deepcopy(on_slide(d, "p:sp")))),
     "widened 4:3 deck": ("slide_size", True, lambda d: find(d.root, "p:sldSz").set("cx", "12192000")),
@@ -70,11 +82,19 @@ FAULTS = {
     "short row": ("table_grid", True, lambda d: remove([on_slide(d, "a:tc")])),
     "span past the table": ("table_grid", False, lambda d: on_slide(d, "a:tc").set("gridSpan", "3")),
     "dangling id": ("broken_relationship", False, lambda d: on_slide(d, "a:blip").set(R + "embed", "rId99")),
-    "missing image": ("missing_part", False, lambda d: d.package.relate(d.slide(1).part, "image", "ppt/media/gone.png")),
-    "no content type": ("content_type", False, lambda d: remove(e for e in d.package.xml(TYPES) if e.get("Extension") == "png")),
+    "missing image": (
+        "missing_part",
+        False,
+        lambda d: d.package.relate(d.slide(1).part, "image", "ppt/media/gone.png"),
+    ),
+    "no content type": (
+        "content_type",
+        False,
+        lambda d: remove(e for e in d.package.xml(TYPES) if e.get("Extension") == "png"),
+    ),
     "control character": ("damaged_part", False, lambda d: d.package.write(d.slide(2).part, b"<sld>\x01</sld>")),
     "unescaped property": ("damaged_part", False, lambda d: d.package.write("docProps/core.xml", b"<t>R&D</t>")),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", FAULTS)

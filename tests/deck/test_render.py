@@ -1,6 +1,8 @@
 import io
 import os
+import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -198,3 +200,17 @@ def test_real_decks_are_drawn_and_saved_smartart_needs_no_libreoffice(corpus, no
     for path in corpus.glob("decks/*.pptx"):
         assert "the slide" not in render_deck(path, [1], 200)[0].missing, path.name
     assert not render_deck(corpus / "decks/tika-testppt-groups.pptx", [2], 200)[0].missing
+
+
+def test_libreoffice_and_its_files_go_when_we_are_killed(tmp_path, need):
+    need("soffice")
+    path, scratch = bubbles().save(tmp_path / "deck.pptx"), tmp_path / "scratch é"
+    scratch.mkdir()
+    code = "import os, sys, slideproof.documents.deck as d; print(d.render_deck(sys.argv[1])[0].renderer, flush=True)"
+    command = [sys.executable, "-c", code + "; os.kill(os.getpid(), 9)", path]
+    done = subprocess.run(command, env={**os.environ, "TMPDIR": str(scratch)}, capture_output=True, text=True)
+    assert done.stdout == "libreoffice\n"
+    deadline = time.monotonic() + 10
+    while list(scratch.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not list(scratch.iterdir())

@@ -47,6 +47,11 @@ def _visual_findings(slide: Slide) -> list[Finding]:
         reason = str(error).rpartition(" is damaged: ")[2]
         return [
             Finding(
-                slide.number, "unchecked", "high", f"its looks could not be checked: {reason}", None, "Repair the file."
+                slide.number,
+                "unchecked",
+                "high",
+                f"its looks could not be checked: {reason}",
+                None,
+                "Repair or split it.",
             )
         ]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 from ....base.errors import InputError
@@ -14,6 +15,7 @@ from .check import lint_deck
 from .finding import Finding
 from .structure import repair
 
+MOST_FIXES = 100  # tried on one slide in one run, as each is checked by linting the slide again
 _WEIGHTS = {"high": 3, "medium": 2, "low": 1}
 
 
@@ -45,14 +47,16 @@ def apply_fixes(deck: Deck, slides: Iterable[int] | None = None) -> Fixed:
     by_slide: dict[int | None, list[Finding]] = {}
     for finding in findings:
         by_slide.setdefault(finding.slide, []).append(finding)
-    tried = set()
+    tried, rounds = set(), repeat(True, MOST_FIXES)
     # One fix for each slide in a round: a fix changes what the slide's next one should be.
-    while chosen := {
-        slide: finding
-        for slide, own in by_slide.items()
-        for finding in reversed(own)
-        if slide and finding.safe and (slide, finding.rule, finding.shape) not in tried
-    }:
+    while next(rounds, False) and (
+        chosen := {
+            slide: finding
+            for slide, own in by_slide.items()
+            for finding in reversed(own)
+            if slide and finding.safe and (slide, finding.rule, finding.shape) not in tried
+        }
+    ):
         tried.update((slide, finding.rule, finding.shape) for slide, finding in chosen.items())
         before = {slide: deck.package.read(deck.slide(slide).part) for slide in chosen}
         _apply(deck, list(chosen.values()))

@@ -1,7 +1,7 @@
 """Shapes that leave the slide, or get in each other's way."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import islice
 
 from ..model import Box
 from . import boxes
@@ -10,6 +10,7 @@ from .paint import is_opaque_at
 from .scene import MOST_LINES, Item, Scene, Text
 
 _SLACK, _GAP = 2, 6  # points
+_MOST_CLASHES = 2  # reported for one shape; moving it ends the rest too
 _HOLLOW = ("smartart", "object")  # their frames are mostly air, which authors put to use
 
 
@@ -77,15 +78,15 @@ def overlap(scene: Scene) -> Iterator[Finding]:
         if item.texts or item.is_block or item.is_filled
     ]
     reported = set()
-    for (lower, below), (upper, above) in combinations(reaches, 2):
-        if not boxes.meet(below, above) or (id(lower.top), id(upper.top)) in reported:
-            continue
+    for index, (upper, above) in enumerate(reaches):
         if scene.is_animated(upper, "entr"):
             continue  # brought in over the rest, as a step of the talk
-        if clash := _clash(scene, lower, upper):
-            if lower.top is not upper.top:
+        beneath = (lower for lower, below in reversed(reaches[:index]) if boxes.meet(below, above))
+        clashes = ((lower, clash) for lower in beneath if (clash := _clash(scene, lower, upper)))
+        for lower, (severity, message) in islice(clashes, _MOST_CLASHES):
+            if lower.top is upper.top or (id(lower.top), id(upper.top)) not in reported:
                 reported.add((id(lower.top), id(upper.top)))
-            yield scene.finding(upper, "overlap", clash[0], clash[1], *_separate(scene, upper, lower))
+                yield scene.finding(upper, "overlap", severity, message, *_separate(scene, upper, lower))
 
 
 def _clash(scene: Scene, lower: Item, upper: Item) -> tuple[Severity, str] | None:

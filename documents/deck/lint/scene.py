@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ....base.errors import InputError
 from ..deck import Slide
 from ..inherit import FURNITURE
 from ..model import Box, Fill, Run, Shape, TextFrame
 from ..text_layout import Layout, cell_boxes, lay_out, text_box
-from ..xml import P, find
+from ..xml import A, P, find
 from . import boxes
 from .boxes import Point
 from .finding import Finding, Operation, Severity
 
 BLOCKS = ("picture", "table", "chart", "smartart", "media", "object")
+MAX_SHAPES, MAX_CHARACTERS = 5000, 200_000  # on one slide
 MOST_LINES = 200  # of one text, that are compared with other shapes; a slide shows far fewer
 _BOXY = ("rect", "Rect", "Process", "Terminator", "plaque", "bevel", "foldedCorner", "homePlate", "Document")
 _ROUND = ("ellipse", "flowChartConnector", "octagon", "hexagon", "wedgeEllipseCallout", "cloud")
@@ -148,6 +150,9 @@ class Scene:
         self.slide, self.package = slide, slide.deck.package
         self.page: Box = (0, 0, *slide.deck.size)
         self.shapes = slide.shapes()
+        characters = sum(len(text.text or "") for text in slide.root.iter(A + "t"))
+        if len(self.shapes) > MAX_SHAPES or characters > MAX_CHARACTERS:
+            raise InputError(f"it is past the limit of {MAX_SHAPES:,} shapes or {MAX_CHARACTERS:,} characters")
         self.items = _items(self.shapes, 0)
         self.texts = [text for item in self.items for text in item.texts]
         self._animations = {

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from ..model import Run
 from ..text_layout import fitting_scale, lay_out
-from ..xml import attribute
+from ..xml import A, attribute, number
 from . import boxes
 from .finding import Finding, Operation, Severity
-from .scene import Scene, Text, merge
+from .scene import Item, Scene, Text, merge
 
 SMALLEST, SMALLEST_IN_FOOTER, COMFORTABLE = 10, 7, 12  # points, on a slide at least 720 wide
 
@@ -83,6 +83,8 @@ def tiny_text(scene: Scene) -> Iterator[Finding]:
     scale = min(1, max(scene.page) / 720)
     for item in scene.items:
         limit = (SMALLEST_IN_FOOTER if item.is_furniture else SMALLEST) * scale
+        if item.shape.kind == "chart" and item.shape.part:
+            yield from _tiny_chart_text(scene, item, item.shape.part, limit)
         sizes = [(text, run.size * text.frame.font_scale) for text in item.texts for _, run in text.runs()]
         small = {id(text): text for text, size in sizes if size < limit - 0.05}
         if not small:
@@ -96,6 +98,16 @@ def tiny_text(scene: Scene) -> Iterator[Finding]:
         message = f"{item.label} has text of {smallest:.3g} pt; under {limit:.3g} pt is hard to read"
         edit = scene.update(item.shape, **merge(changes))
         yield scene.finding(item, "tiny_text", severity, message, f"Raise it to {target} pt.", edit, safe=True)
+
+
+def _tiny_chart_text(scene: Scene, item: Item, part: str, limit: float) -> Iterator[Finding]:
+    """Office's own charts have labels of 9 points, so those pass."""
+    styles = scene.package.xml(part).iter(A + "defRPr", A + "rPr")
+    smallest = min((number(style.get("sz"), math.inf) / 100 for style in styles), default=limit)
+    if smallest < 0.85 * limit:
+        edit = scene.update(item.shape, chart={"size": math.ceil(limit)})
+        message = f"{item.label} has labels of {smallest:.3g} pt"
+        yield scene.finding(item, "tiny_text", "medium", message, f"Raise them to {math.ceil(limit)} pt.", edit)
 
 
 def _larger(run: Run, text: Text, limit: float, target: float) -> dict[str, float] | None:

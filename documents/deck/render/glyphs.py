@@ -75,14 +75,15 @@ def _is_prompt(root: Element, run: Element) -> bool:
 @cache
 def _font(name: str) -> tuple[Any, bytes]:
     import pymupdf
+    import pymupdf.mupdf as mupdf
 
     if name == "cjk":
         font = pymupdf.Font(name)
         return font, _with_postscript_name(font.buffer)
     if name == "serif":
-        font = pymupdf.Font(script=pymupdf.mupdf.UCDN_SCRIPT_LATIN)
+        font = pymupdf.Font(script=mupdf.UCDN_SCRIPT_LATIN)
     else:
-        address, size = getattr(pymupdf.mupdf, f"fz_lookup_noto_{name}_font")()
+        address, size = getattr(mupdf, f"fz_lookup_noto_{name}_font")()
         font = pymupdf.Font(fontbuffer=ctypes.string_at(int(address), size))
     return font, font.buffer
 

@@ -70,7 +70,7 @@ class _Office:
         if not self._library:
             return False
         if not self._worker:
-            command = [sys.executable, "-I", Path(__file__).with_name("office_worker.py"), self._library, self._profile]
+            command = [sys.executable, "-I", Path(__file__).with_name("office_worker.py"), self._library, self._folder]
             child = process.Child(command, env=self._environment, stdin=process.PIPE, stdout=process.PIPE)
             self._worker = self._running.enter_context(child)
         requests, answers = self._worker.process.stdin, self._worker.process.stdout

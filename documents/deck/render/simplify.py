@@ -37,7 +37,7 @@ def simplify_chart(package: Package, part: str) -> None:
 
 
 def simplify_image(package: Package, part: str, shown: tuple[int, int] | None) -> None:
-    """Less common kinds of bitmap become PNG, and a picture shrinks to the pixels it is `shown` in: rpptx would alias it."""
+    """Rarer kinds of bitmap become PNG, and a picture shrinks to the pixels it is `shown` in, or it would alias."""
     if png := _resampled(package.read(part), shown):
         package.create(part, "image/png", png)
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...package import Package, relationships_part
-from ...xml import NAMESPACES, A, C, Element, P, etree, local, ranks_in
+from ...xml import NAMESPACES, A, C, Element, P, local, ranks_in
 from .fault import Fault, removal, repeats
 
-_LINK_ATTRIBUTES = etree.XPath("//@r:*", namespaces={"r": NAMESPACES["r"]})
+_LINK_ATTRIBUTES = "//@r:*"
 _WHOLE_NUMBER, _COLOR = re.compile(r"[-+]?\d{1,18}"), re.compile("[0-9A-Fa-f]{6}")
 _FAR = 27273042316900  # the schema's largest coordinate
 _POSITION, _EXTENT, _SIZE = (-_FAR, _FAR), (0, _FAR), (100, 400000)
@@ -46,7 +46,7 @@ def link_faults(package: Package, part: str) -> Iterator[Fault]:
 
 def xml_faults(package: Package, part: str) -> Iterator[Fault]:
     root, links = package.xml(part), package.relationships(part)
-    for value in _LINK_ATTRIBUTES(root):
+    for value in root.xpath(_LINK_ATTRIBUTES, namespaces=NAMESPACES):
         if value and value not in links:
             element = value.getparent()
             mend = removal(element) if local(element).startswith("hlink") else None
