@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .boxes import union, x_overlap, y_overlap
 from .ink import Ink
@@ -50,20 +51,25 @@ class PrintedCaption:
 def caption_starts(page: Page) -> list[PrintedCaption]:
     """The first line of each caption."""
     found = []
-    for block in page.blocks:
-        for above, line in zip([None, *block.lines], block.lines, strict=False):
-            label = LABEL.match(line.text)
-            if not label or _CONTENTS_ENTRY.search(line.text):
-                continue
-            rest = line.text[label.end() :]
-            styled = line.first_font != line.font and line.first_font != page.pdf.style.font
-            separator = _SEPARATOR.match(rest) or _OPENING.match(rest)
-            small = line.size < 0.94 * page.pdf.style.size
-            if not separator and not (re.match(f"[{CJK}]", rest) and small or rest[0] == " " and styled and line.bold):
-                continue
-            if above and _runs_on(above, line) and not (found and found[-1].lines[0] is above):
-                continue
-            found.append(PrintedCaption(label_of(label), [line], line.box, separator[0].strip() if separator else ""))
+    for above, line in pairwise([None, *(line for line in page.lines if line not in page.furniture)]):
+        assert line
+        label = LABEL.match(line.text)
+        if not label or _CONTENTS_ENTRY.search(line.text):
+            continue
+        rest = line.text[label.end() :]
+        styled = line.first_font != line.font and line.first_font != page.pdf.style.font
+        separator = _SEPARATOR.match(rest) or _OPENING.match(rest)
+        small = line.size < 0.94 * page.pdf.style.size
+        if not separator and not (re.match(f"[{CJK}]", rest) and small or rest[0] == " " and styled and line.bold):
+            continue
+        if (
+            above
+            and follows(above, line, page.pdf.style.leading)
+            and _runs_on(above, line)
+            and not (found and found[-1].lines[0] is above)
+        ):
+            continue
+        found.append(PrintedCaption(label_of(label), [line], line.box, separator[0].strip() if separator else ""))
     return found
 
 
@@ -115,10 +121,8 @@ def _next_column(caption: PrintedCaption, lines: list[Line], page: Page) -> Line
 def _next_line(caption: PrintedCaption, lines: list[Line], page: Page, ink: Ink) -> Line | None:
     last, box, style = caption.lines[-1], caption.box, page.pdf.style
     bare = not caption.text_lines
-    reach = (box[0] - last.size, box[1], box[2] + last.size, box[3])
-    below = [
-        line for line in lines if line.baseline > last.baseline + 0.6 * last.size and x_overlap(line.box, reach) > 0
-    ]
+
+    below = [line for line in lines if line.baseline > last.baseline + 0.6 * last.size and x_overlap(line.box, box) > 0]
     line = min(below, key=lambda line: line.baseline, default=None)
     if not line:
         return None
@@ -141,7 +145,7 @@ def _next_line(caption: PrintedCaption, lines: list[Line], page: Page, ink: Ink)
     centred = abs(line.box[0] + line.box[2] - box[0] - box[2]) < 2 * line.size
     flush = box[0] - 2.5 * line.size < row[0].box[0] < box[0] + (7 if len(caption.lines) == 1 else 1) * line.size
     flush = flush or abs(row[0].box[0] - last.box[0]) < 2
-    cells = any(b.box[0] - a.box[2] > 2 * line.size for a, b in zip(row, row[1:], strict=False))
+    cells = any(b.box[0] - a.box[2] > 2 * line.size for a, b in pairwise(row))
     ended = not bare and last.text.endswith((".", "。")) and last.box[2] < line.box[2] - 6 * line.size and not last.bold
     if not (centred or flush) or cells or (ended and (caption.is_table or style.is_body_size(line))):
         return None

@@ -9,7 +9,7 @@ from .boxes import holds_centre, x_overlap
 from .equations import NUMBER, find_equations, is_prose
 from .headings import ABSTRACT, KEYWORDS, Heading, heading_of
 from .ink import Ink
-from .lines import Block, Line
+from .lines import Block, Line, follows
 from .model import Box, Equation
 from .obstacles import LISTING, listings
 from .pdf import Column, Page
@@ -82,7 +82,9 @@ class Flow:
             if not heading or not heading.certain or first.width > 0.8 * page.pdf.style.column_width:
                 return 0
         runs_on = any(line.text[0].islower() and line.words > 3 for line in block[at + count : at + count + 1])
-        if runs_on or (self._in_front_matter and not heading.certain):
+        last = self._last
+        mid_sentence = last and follows(last, first, page.pdf.style.leading) and not _CLOSED.search(last.marked)
+        if runs_on or (not heading.certain and (self._in_front_matter or mid_sentence)):
             return 0
         if heading.certain:
             self._in_front_matter = bool(ABSTRACT.fullmatch(heading.title))

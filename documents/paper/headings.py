@@ -1,6 +1,7 @@
 """Section headings, by their numbers, their names and their type."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 from .labels import LABEL
@@ -9,7 +10,10 @@ from .pdf import Page
 from .prose import CJK, MATHS, join_lines, tidy
 
 ABSTRACT = re.compile(r"(?:a ?b ?s ?t ?r ?a ?c ?t|summary(?=$|[.:])|摘 ?要)(?![a-z])[\s.:：—–-]*", re.I)
-KEYWORDS = re.compile(r"key ?-?words?\b|index terms|subjects?\b|ccs concepts|pacs\b|关键词|中图法?分类号", re.I)
+KEYWORDS = re.compile(
+    r"key ?-?words?\b|index terms|subjects?\b(?-i:(?! [a-z]))|ccs concepts|categories and subject|general terms|pacs\b|关键词|中图法?分类号",
+    re.I,
+)
 REFERENCES = re.compile(
     r"(?:references?(?: and notes| cited)?|bibliography|literature cited|works cited|参考文献)$", re.I
 )
@@ -58,8 +62,10 @@ def heading_of(lines: list[Line], page: Page) -> Heading | None:
     number, title = split_number(join_lines(line.marked for line in lines))
     if title.count(MATHS) > 2 or re.search(r"[=@]|(?:\. ?){4}", title) or LABEL.match(title) or _STATEMENT.match(title):
         return None
+    if style.is_code(first) or KEYWORDS.match(title) and ":" in title or (page.number == 1 and first.text[:2] == "A "):
+        return None
     title = tidy(title).rstrip(".:。： ")
-    if not re.match(rf"[A-Z{CJK}]|\d[A-Z]|\w-[A-Za-z]|[a-z]+[A-Z]", title) or not re.search(r"[^\W\d]{2}", title):
+    if not re.match(rf"[A-Z{CJK}]|\d[A-Z]|\w-[A-Za-z]|[a-z][A-Z]", title) or not re.search(r"[^\W\d]{2}", title):
         return None
     larger, capitals = first.size > 1.08 * style.size, title.isupper() and len(title) > 3
     strong = all(line.bold for line in lines) or larger
@@ -81,9 +87,17 @@ def heading_of(lines: list[Line], page: Page) -> Heading | None:
     return None
 
 
-def sentence_case(title: str) -> str:
-    """A heading printed in capitals, in ordinary case."""
-    if not title.isupper() or re.search(f"[{CJK}]", title) or len(title) < 5:
-        return title
-    words = [word.lower() if word.lower() in _SMALL_WORDS else word.title() for word in title.split()]
-    return " ".join([words[0].title(), *words[1:]])
+def ordinary_case(title: str, acronyms: Container[str]) -> str:
+    """A heading that is printed in capitals, in title case."""
+
+    def cased(word: re.Match[str]) -> str:
+        small = word.start() > 0 and word[0].lower() in _SMALL_WORDS
+        return (
+            word[0].lower()
+            if small
+            else word[0]
+            if word[0] in acronyms or any(map(str.isdigit, word[0]))
+            else word[0].capitalize()
+        )
+
+    return re.sub(r"\w+(?:[’']S)?", cased, title) if title.isupper() and not re.search(f"[{CJK}]", title) else title

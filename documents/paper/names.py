@@ -26,10 +26,11 @@ def names_in(marked: str) -> list[str]:
         if part.strip()
     ]
     parts = [re.sub(rf"(?<=[{CJK}]) ", "", part) for part in parts]
-    names = []
+    names, read = [], 0
     for part in parts:
         if _AFFILIATION.search(part):
             break
+        read += 1
         if _NAME.fullmatch(part) or re.fullmatch(r"The \w+ (?:project|team|[Cc]ollaboration|[Cc]onsortium)", part):
             names.append(re.sub(r"\b[^\W\d_a-z]{3,}\b", lambda word: word[0].title(), part))
-    return names if 2 * len(names) > len(parts) or len(names) == 1 and parts[0] == names[0] and len(parts) > 2 else []
+    return [name for name in names if not name.endswith("-")] if 2 * len(names) >= max(read, 1) else []

@@ -16,9 +16,6 @@ from .pdf import Page
 LISTING = re.compile(r"(?:Algorithm|ALGORITHM|Procedure|算法) ?\d+\b(?![,.] [a-z]| [a-z])")
 
 
-_TYPEWRITER = re.compile(r"mono|cour|consol|cmtt|sftt|txtt|NimbusMon", re.I)
-
-
 def obstacles(page: Page, captions: list[PrintedCaption], ink: Ink) -> list[Box]:
     own = [caption.box for caption in captions]
     own += [box for caption in captions for box in _between_rules(caption.box, own, page, ink)]
@@ -62,14 +59,25 @@ def _between_rules(caption: Box, captions: list[Box], page: Page, ink: Ink) -> I
     for edge, rules in ((caption[1], above), (caption[3], below)):
         for y0, y1 in map(sorted, pairwise(rules) if rules and abs(rules[0] - edge) < 2 * em else ()):
             content = ink.bounds((left, y0 + 2, right, y1 - 1))
-            if content and max(content[1] - y0, y1 - content[3]) > 1.1 * em:
+            upper, lower = (ink.bounds((left, y, right, y + 1)) or caption for y in (y0, y1))
+            unlike = abs(upper[0] - lower[0]) + abs(upper[2] - lower[2]) > 4
+            if (
+                unlike
+                or (content and max(content[1] - y0, y1 - content[3]) > 1.1 * em)
+                or _holds_paragraph(page, (left, y0, right, y1))
+            ):
                 break
             yield left, y0, right, y1
 
 
+def _holds_paragraph(page: Page, box: Box) -> bool:
+    style = page.pdf.style
+    return sum(holds_centre(box, x.box) and style.fills_column(x) and x.font == style.font for x in page.lines) > 2
+
+
 def _is_body(block: Block, page: Page, lines: list[Line]) -> bool:
     style, box = page.pdf.style, block.box
-    if not style.is_body_size(block.lines[0]) or all(_is_code(line, page) for line in block.lines):
+    if not style.is_body_size(block.lines[0]) or all(map(style.is_code, block.lines)):
         return False
     wordy = [line for line in block.lines if line.words >= 3 and line.words * 14 > len(line.text)]
     flush = any(-3 < line.box[0] - left < 2.6 * style.size for line in wordy for left, _ in page.columns)
@@ -81,10 +89,6 @@ def _is_body(block: Block, page: Page, lines: list[Line]) -> bool:
         return wordy[0].font == style.font  # justified, but narrow: it wraps round a figure
     ends_sentence = block.lines[-1].text.endswith((".", ":", "。", "：", ","))
     return flush and ends_sentence and wordy[0].font == style.font and _is_alone(block, page, lines)
-
-
-def _is_code(line: Line, page: Page) -> bool:
-    return line.font != page.pdf.style.font and bool(_TYPEWRITER.search(line.font))
 
 
 def _is_heading(block: Block, page: Page, lines: list[Line]) -> bool:

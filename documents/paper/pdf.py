@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 import pymupdf
@@ -23,6 +23,9 @@ MAX_PAGE_POINTS = 5000
 _SAMPLED_PAGES = 7
 _MARGIN = 0.15  # of the page's height: running heads and feet lie within it
 
+_TYPEWRITER = re.compile(r"mono|cour|consol|cmtt|sftt|txtt|nimbusmon", re.I)
+_REFERENCES = re.compile(r"references|bibliography|literature cited|参考文献", re.I)
+
 Column = tuple[float, float]
 
 
@@ -37,6 +40,9 @@ class Style:
 
     def is_body_size(self, line: Line) -> bool:
         return abs(line.size - self.size) <= 0.06 * self.size
+
+    def is_code(self, line: Line) -> bool:
+        return line.font != self.font and bool(_TYPEWRITER.search(line.font))
 
     def fills_column(self, line: Line) -> bool:
         return self.is_body_size(line) and abs(line.width - self.column_width) < 0.06 * self.column_width
@@ -148,7 +154,8 @@ class Pdf:
     @cached_property
     def style(self) -> Style:
         lines = [line for page in self.sample for line in page.lines]
-        lines = [line for line in lines if line.words >= 5] or lines
+        main = [*takewhile(lambda line: not _REFERENCES.fullmatch(line.text), lines)]
+        lines = [line for line in (main if len(main) > 60 else lines) if line.words >= 5] or lines
         if not lines:
             return Style(10, "", 1.2, 400)
         size = _commonest([line.size for line in lines], [len(line.text) for line in lines])

@@ -15,7 +15,9 @@ from .model import Section, Sentence
 
 SUP, SUB, END, MATHS, DISPLAY, RUN_IN = "\x01", "\x02", "\x03", "\x04", "\x05", "\x06"
 CJK = "\u3400-\u9fff"
-BULLET = re.compile(r"(?:[•◦▪●■‣∙·\uf0b7\uf0a7]\s*|[–*-] |\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})[)）] ?|\d{1,2}\. (?=[A-Z]))")
+BULLET = re.compile(
+    r"(?:[•◦▪●■‣∙·\uf0b7\uf0a7]\s*|[–*\ufffd-] |\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})[)）] ?|\d{1,2}\. (?=[A-Z]))"
+)
 
 _SCRIPT = re.compile(rf"([{SUP}{SUB}])([^{END}]*){END}")
 _SCRIPTS = {
@@ -32,7 +34,8 @@ _NAMED_CITATION = re.compile(
     rf"|(?<=[a-z.]) [(\[]{_YEAR}(?:[,;] ?(?:{_YEAR}|[a-z]))*[)\]]"
 )
 _NEEDS_OBJECT = re.compile(
-    r"(?:^|\b(?:in|of|by|see|to|from|and|or|with|as|than|like|following|unlike|on|refs?\.?|e\.g\.,?)|文献)$", re.I
+    r"(?:^|\b(?:in|of|by|see|to|from|and|or|with|as|than|like|following|unlike|on|range|interval|refs?\.?|e\.g\.,?)|文献|[=∈(])$",
+    re.I,
 )
 _NOTE_MARK = re.compile(
     rf"(?:(?<=[a-z]{{4}})|(?<=[A-Z]{{3}})|(?<=[A-Za-z])(?= {SUP}[^{END}]*{END}[ .,])|(?<=[^\d\s][.,;:”])|(?<=[{CJK}])|(?<=\d\d[.,])) ?{SUP}\[?{_NUMBERS}\]?{END}"
@@ -120,7 +123,9 @@ def sentences(lines: Sequence[tuple[str, int]], paragraph: int, known: Container
     text, starts = "", []
     for line, _ in lines:
         title, _, rest = line.partition(RUN_IN)
-        if unmarked(rest).lstrip(" .:—")[:1].isupper() and (not text or text[-1] in ".:" and title.rstrip()[-1:] in ".:"):
+        if unmarked(rest).lstrip(" .:—")[:1].isupper() and (
+            not text or text[-1] in ".:" and title.rstrip()[-1:] in ".:"
+        ):
             line = rest.lstrip(" .:—")  # a heading that runs into its paragraph
         line = line.replace(RUN_IN, "")
         text = _open_end(text, line, known)
@@ -138,14 +143,15 @@ def _ends(text: str) -> Iterator[int]:
     for stop in _STOP.finditer(text):
         before = text[max(stop.start() - 120, 0) : stop.start()]
         in_brackets = before.rfind("(") > before.rfind(")") and ")" in text[stop.end() : stop.end() + 120].split("(")[0]
-        abbreviated = text[stop.start()] == "." and _ABBREVIATION.search(before[-24:])
+        numbered = re.search(r"(?:Table|Figure|Section|Equation)s?$", before) and text[stop.end() :][:1].isdigit()
+        abbreviated = text[stop.start()] == "." and (numbered or _ABBREVIATION.search(before[-24:]))
         if not in_brackets and not (abbreviated and not _NAMED_BY_LETTER.search(before)):
             yield stop.end()
 
 
 def tidy(marked: str) -> str:
     """Plain text without note marks, and with Chinese punctuation and spacing mended."""
-    text = " ".join(printed(_NOTE_MARK.sub("", marked)).split())
+    text = " ".join(printed(_NOTE_MARK.sub("", marked)).split()).replace("‘‘", "“").replace("’’", "”")
     if re.search(f"[{CJK}]", text):
         text = re.sub(rf"(?<=[{CJK}，。；：、（）]) | (?=[{CJK}，。；：、（）])", "", text)
         return re.sub(r"\.$", "。", text)

@@ -70,7 +70,7 @@ def _read_pdf(pdf: Pdf) -> Paper:
     floats = [item for page in pdf for item in floats_on(page)]
     chosen = one_per_label(floats)
     labels = {item.printed.label for item in chosen}
-    aside = [item for item in floats if item in chosen or item.printed.continued or item.printed.label not in labels]
+    aside = [item for item in floats if item.region or item.printed.label not in labels]
     flow = Flow()
     for page in pdf:
         here = [item for item in aside if item.page is page]

@@ -37,7 +37,8 @@ class Sheet:
         self.lines = [(line, box) for line, box in placed.items() if line not in page.furniture]
         self.obstacles = [] if turn else obstacles(page, captions, ink)
         stamps = [box for line, box in placed.items() if line in page.furniture or line.text.startswith("arXiv:")]
-        self.ink = ink.without(stamps + self._margins(turn, ink), 1).without([caption.box for caption in captions])
+        ink = ink.without(stamps, 1)
+        self.ink = ink.without(self._margins(turn, ink), 1).without([caption.box for caption in captions])
         self.graphics = self.ink.without([box for _, box in self.lines], 1.5)
         upright = not turn and not page.source.rotation
         self.cuts = [0, *((a[1] + b[0]) / 2 for a, b in pairwise(page.columns if upright else [])), self.width]
@@ -67,8 +68,12 @@ class Sheet:
         top, bottom = self.page.pdf.text_extent
         top, bottom = min(top - 4, 0.12 * height), max(bottom + 4, 0.88 * height)
         if turn == upright:  # a figure may reach into them
-            for _, y0, _, y1 in ink.bands((0, 0, width, height)):
-                top, bottom = (y0 - 2 if y0 < top < y1 - 2 else top), (y1 + 2 if y0 + 2 < bottom < y1 else bottom)
+            bands = ink.bands((0, 0, width, height))
+            reach = top
+            for _, y0, _, y1 in bands[::-1]:
+                if y0 < top and y1 > reach and y1 - y0 > 3:
+                    top, reach = y0 - 2, y0 - 7
+            bottom = max([bottom, *(y1 + 2 for _, y0, _, y1 in bands if y0 + 2 < bottom)])
         strips = [(0, 0, width, top), (0, bottom, width, height)]
         if turn == upright == 0:  # stamps and watermarks
             left, right = self.page.columns[0][0] - 2, self.page.columns[-1][1] + 2
@@ -101,18 +106,23 @@ class Sheet:
 
     def _look(self, caption: PrintedCaption, direction: int) -> Region | None:
         x0, y0, x1, y1 = caption.box
-        left, right = self._lane(caption)
+        (left, right), em = self._lane(caption), self.em
         walls = [wall for wall in self._walls(caption) if x_overlap(wall, (left, 0, right, 0)) > self.em]
         for wall in walls:  # text that wraps round the visual, or another caption beside this one
             if y_overlap(wall, caption.box) > 0 and x_overlap(wall, caption.box) <= 0:
                 left, right = (max(left, wall[2] + 1), right) if wall[0] < x0 else (left, min(right, wall[0] - 1))
         others = {other.box for other in self.captions}
-        ahead = [w for w in walls if x_overlap(w, caption.box if w in others else (left, 0, right, 0)) > 1]
+        ahead = [w for w in walls if x_overlap(w, caption.box if w in others else (left + em, 0, right - em, 0)) > 1]
         if direction == UP:
             top, bottom = max((w[3] + 1 for w in ahead if w[1] + w[3] < 2 * y0), default=0), y0
         else:
             top, bottom = y1, min((w[1] - 1 for w in ahead if w[1] + w[3] > 2 * y1), default=self.height)
-        for other in others - {caption.box}:
+        for wall in (wall for wall in walls if wall not in others and shared_area(wall, (left, top, right, bottom))):
+            left, right = (
+                (wall[2] + 1 if wall[2] < left + em else left),
+                (wall[0] - 1 if wall[0] > right - em else right),
+            )
+        for other in sorted(others - {caption.box}):
             lane = (left, min(top, y0), right, max(bottom, y1))
             if shared_area(other, (left - 3, lane[1], right + 3, lane[3])) and x_overlap(other, caption.box) <= 0:
                 cut = self._cut_between(caption.box, other, top, bottom)

@@ -7,11 +7,12 @@ from itertools import pairwise
 from statistics import mode
 
 from .flow import Paragraph, Title
-from .headings import ABSTRACT, BACK_MATTER, KEYWORDS, REFERENCES, Heading, sentence_case
+from .headings import ABSTRACT, BACK_MATTER, KEYWORDS, REFERENCES, Heading, ordinary_case
 from .model import Equation, Section, Sentence
 from .prose import CJK, DISPLAY, RUN_IN, sentences
 
 Item = Title | Paragraph
+_NOTICE = re.compile(r"©|copyright|open.access|permission to|provided proper|licensed under", re.I)
 _CONTENTS = re.compile(r"(?:table of )?contents$|目录", re.I)
 
 
@@ -31,7 +32,7 @@ def build_sections(items: list[Item], known: Container[str], chinese: bool) -> t
     if abstract:
         parts.append((Section("摘要" if chinese else "Abstract", 1, abstract[0].lines[0][1]), abstract))
     paragraphs: list[Paragraph] = []
-    appendix, skipped_level = False, 0
+    appendix, skipped_level, chapter = False, 0, 0
     for item in body:
         if isinstance(item, Paragraph):
             if not (RUN_IN in _text(item) and BACK_MATTER.match(_text(item)) or _text(item).startswith("Acknowledg")):
@@ -39,9 +40,9 @@ def build_sections(items: list[Item], known: Container[str], chinese: bool) -> t
             continue
         heading, level, paragraphs = item.heading, levels[item.heading], []
         references = bool(REFERENCES.match(heading.title))
-        appendix = (appendix or references and len(parts) > 2 or heading.title.lower().startswith("appendi")) and not (
-            heading.number.isdigit() and int(heading.number) > 1
-        )
+        if heading.number.isdigit() and int(heading.number) > chapter and (chapter or not appendix):
+            appendix, chapter = appendix and int(heading.number) > chapter + 1, int(heading.number)
+        appendix = appendix or (references and len(parts) > 2) or heading.title.lower().startswith("appendi")
         if (
             references
             or BACK_MATTER.match(heading.title)
@@ -52,14 +53,16 @@ def build_sections(items: list[Item], known: Container[str], chinese: bool) -> t
             skipped_level = level
         elif heading.number or not skipped_level or level <= skipped_level:
             skipped_level = 0
-            section = Section(sentence_case(heading.title), level, item.page, (), heading.number, appendix)
+            section = Section(heading.title, level, item.page, (), heading.number, appendix)
             parts.append((section, paragraphs))
     return _with_sentences(parts, known)
 
 
 def _without_list_items(items: list[Item]) -> list[Item]:
     """A bold "2. Something" in smaller type than the numbered sections is an item of a list."""
-    numbered = {i: x.heading.look[0] for i, x in enumerate(items) if isinstance(x, Title) and x.heading.number.isdigit()}
+    numbered = {
+        i: x.heading.look[0] for i, x in enumerate(items) if isinstance(x, Title) and x.heading.number.isdigit()
+    }
     usual = mode(numbered.values()) if len(numbered) > 3 else 0
     return [item for index, item in enumerate(items) if numbered.get(index, usual) >= usual]
 
@@ -112,7 +115,11 @@ def _split_front_matter(items: list[Item], chinese: bool) -> tuple[list[Paragrap
         if any(text for text, _ in item.lines) and (not abstract or abs(item.size - abstract[0].size) <= 0.3):
             abstract.append(item)
     title = next((i for i in range(end, len(items)) if isinstance(items[i], Title)), len(items))
-    untitled = [item for item in items[end:title] if isinstance(item, Paragraph) and _is_long(item) and item.size > 0.94 * size and not _opens_abstract(item)]
+    untitled = [
+        item
+        for item in items[end:title]
+        if isinstance(item, Paragraph) and _is_long(item) and item.size > 0.94 * size and not _opens_abstract(item)
+    ]
     return abstract, (untitled if _is_body(untitled) else []) + items[title:]
 
 
@@ -126,7 +133,7 @@ def _opens_abstract(item: Item) -> bool:
 
 def _is_long(item: Item) -> bool:
     """Prose, as a list of authors or addresses is not."""
-    if not isinstance(item, Paragraph) or KEYWORDS.match(_text(item)):
+    if not isinstance(item, Paragraph) or KEYWORDS.match(_text(item)) or _NOTICE.search(_text(item)):
         return False
     text = " ".join(line for line, _ in item.lines)
     return len(re.findall(rf"\b[a-z]{{2,}}|[{CJK}]{{2}}", text)) > max(20, len(re.findall(r"\b[A-Z]", text)) * 2)
@@ -169,6 +176,8 @@ def _with_sentences(
     parts: list[tuple[Section, list[Paragraph]]], known: Container[str]
 ) -> tuple[list[Section], list[Equation]]:
     sections, equations, number = [], [], 0
+    lines = [text for _, paragraphs in parts for item in paragraphs for text, _ in item.lines if not text.isupper()]
+    acronyms = set(re.findall(r"\b[A-Z]{2,}\b", " ".join(lines)))
     for section, paragraphs in parts:
         found: list[Sentence] = []
         for paragraph in paragraphs:
@@ -178,5 +187,5 @@ def _with_sentences(
                 before = paragraph.lines[max(position - 6, 0) : position]
                 lead_in = [*sentences([line for line in before if line[0] != DISPLAY], number, known)][-1:]
                 equations.append(replace(equation, lead_in=lead_in[0].text if lead_in else "", paragraph=number))
-        sections.append(replace(section, sentences=tuple(found)))
+        sections.append(replace(section, title=ordinary_case(section.title, acronyms), sentences=tuple(found)))
     return sections, equations

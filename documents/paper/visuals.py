@@ -57,18 +57,24 @@ def one_per_label(floats: list[Float]) -> list[Float]:
         score = item.region.score + 2 * (usual[printed.is_table, printed.separator, printed.lines[0].first_font] > 1)
         if printed.label not in best or score > best[printed.label][0] + 1:
             best[printed.label] = score, item
-    return sorted((item for _, item in best.values()), key=_place)
+    return _in_order([item for _, item in best.values()])
 
 
-def _place(item: Float) -> tuple[int, bool, int, str]:
-    return item.page.number, item.printed.is_table, len(item.printed.label), item.printed.label
+def _in_order(floats: list[Float]) -> list[Float]:
+    """By page; there, figures or tables first, whichever stand higher, and each kind by number."""
+
+    def place(item: Float) -> tuple[int, float, int, str]:
+        kin = (other for other in floats if other.page is item.page and other.printed.is_table == item.printed.is_table)
+        return item.page.number, min(other.printed.box[1] for other in kin), len(item.printed.label), item.printed.label
+
+    return sorted(floats, key=place)
 
 
 def visuals_on_page(path: Path | str, page: int) -> PageVisuals:
     """The captions and visuals of one page, with the boxes that `read_paper` gives, without reading every page."""
     with open_pdf(Path(path)) as pdf:
         sheet = pdf.page(page)
-        floats = sorted(floats_on(sheet), key=_place)
+        floats = _in_order(floats_on(sheet))
         known = vocabulary(line.text for line in sheet.lines)
         captions = tuple(item.caption(known) for item in floats)
         visuals = tuple(item.visual(known) for item in floats if item.region)
