@@ -1,9 +1,9 @@
 """The one client, for both protocols."""
 
-import itertools
 import json
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -14,7 +14,7 @@ from ...base.wire.recovery import extract_json, recover
 from .failures import ModelError, classify, failure_in, retry_delay, unavailable
 from .meter import Budget, Meter
 from .prompted import tools_were_dropped, with_tools_in_prompt
-from .providers import Endpoint, is_loopback, regions, scrub
+from .providers import Endpoint, is_loopback, other_regions, scrub
 
 if TYPE_CHECKING:
     import httpx
@@ -68,7 +68,8 @@ class Client:
         if endpoint.wire == "chat" and max_tokens:
             body[endpoint.spec.limit_field] = body.pop("max_tokens")
         content = json.dumps({**body, **(extra or {})}, ensure_ascii=False).encode(errors="replace")
-        for attempt in itertools.count():
+        attempt = 0
+        while True:
             if refusal := self.meter.refusal(endpoint):
                 raise refusal
             outcome, headers = self._attempt(request, content)
@@ -82,7 +83,7 @@ class Client:
             if delay is None or attempt >= self.retries:
                 raise outcome
             time.sleep(delay)
-        raise AssertionError("unreachable")
+            attempt += 1
 
     def ask_json(self, messages: Sequence[Message], shape: type[T], attempts: int = 3, **options: Any) -> T:
         """The reply as a `shape`, any type that msgspec knows. A reply that does not fit goes back with the reason."""
@@ -150,27 +151,30 @@ def check_key(endpoint: Endpoint, timeout: float = 5) -> Endpoint:
     Raises `ModelError` for a refused key, an empty account or an unreachable server. Any other answer passes, since
     a compatible server need not list its models and a narrow key need not be allowed to.
     """
+    if endpoint.login:
+        return endpoint
+    failure = _try_key(endpoint, timeout)
+    if failure is None or not (failure.fatal or failure.status is None):
+        return endpoint
+    if failure.kind != "no_credit" and (others := other_regions(endpoint)):
+        with ThreadPoolExecutor() as pool:
+            for other, refusal in zip(others, pool.map(lambda other: _try_key(other, timeout), others), strict=True):
+                if refusal is None:
+                    return other
+    if failure.kind == "key_refused" and (failure.status == 403 or "Missing scopes" in str(failure)):
+        return endpoint
+    raise failure
+
+
+def _try_key(endpoint: Endpoint, timeout: float) -> ModelError | None:
     import httpx
 
-    failures = []
-    for candidate in () if endpoint.login else regions(endpoint):
-        path = candidate.spec.key_check if candidate.official else "/models"
-        try:
-            with _connect(candidate, timeout) as http:
-                response = http.get(candidate.base_url + path)
-        except httpx.ReadTimeout:
-            return candidate
-        except httpx.RequestError as error:
-            failures.append(unavailable(candidate, error))
-            continue
-        if response.is_success or b"Missing scopes" in response.content:
-            return candidate
-        failure = classify(candidate, response.status_code, response.content, response.headers)
-        if failure.kind == "no_credit":
-            raise failure
-        if failure.kind != "key_refused" or response.status_code == 403:
-            return candidate
-        failures.append(failure)
-    if failures:
-        raise failures[0]
-    return endpoint
+    try:
+        with _connect(endpoint, timeout) as http:
+            response = http.get(endpoint.base_url + (endpoint.spec.key_check if endpoint.official else "/models"))
+    except httpx.RequestError as error:
+        # A server that is merely busy has not refused anything.
+        return (
+            classify(endpoint, 408, b"", {}) if isinstance(error, httpx.ReadTimeout) else unavailable(endpoint, error)
+        )
+    return None if response.is_success else classify(endpoint, response.status_code, response.content, response.headers)

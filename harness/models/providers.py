@@ -232,13 +232,13 @@ def is_loopback(url: str) -> bool:
         return host == "localhost"
 
 
-def regions(endpoint: Endpoint) -> list[Endpoint]:
-    """`endpoint`, then the other addresses of the same company at which its key may have been issued."""
+def other_regions(endpoint: Endpoint) -> list[Endpoint]:
+    """The same company's other addresses, at which the key may have been issued."""
     if not endpoint.official:
-        return [endpoint]
+        return []
     # Kimi Code itself reads a platform key from KIMI_API_KEY, so that variable may hold either kind.
     names = KIMI if endpoint.provider == "kimi-code" else (endpoint.provider,)
-    return [endpoint] + [
+    return [
         replace(endpoint, provider=name, base_url=url, model=_wire_name(name, endpoint.model))
         for name in names
         for url in PROVIDERS[name].urls
