@@ -24,6 +24,7 @@ def main() -> int:
     args = parser.parse_args()
     url, token = os.environ.pop("AGENT_BASE_URL"), os.environ.pop("AGENT_TOKEN")
     toolbox = Toolbox(Path.cwd(), [read_skill(folder) for folder in args.skill], args.tools)
+    finished = False
     # The gateway does the metering.
     with Client(Endpoint(args.provider, url, args.model, args.wire, token, price=FREE)) as client:
         for line in converse(client, toolbox, args.prompt, args.max_turns):
