@@ -6,9 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..base.errors import InputError
 from ..base.files import inside
-from .kept import kept_files
+from .kept import kept_file, kept_files
 from .protocol import Protocol
 from .record import RECEIPT_FILE, Receipt, RunRecord, read_struct
 from .streams import Trace
@@ -26,13 +25,13 @@ class Evidence:
     runtime: str = "builtin"
     record: RunRecord | None = None  # None in the book's format
     secrets: Sequence[str] = ()  # exact values to scan for
+    claimed_id: str = ""  # the experiment that the run says it is
+    faults: list[str] = field(default_factory=list)  # why its own records cannot be used
     _shared: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)
 
     def file(self, name: str) -> Path:
         """A regular file of the run. An `InputError` if there is none, or a link takes it out of the run."""
-        if not (path := inside(self.run, name)).is_file():
-            raise InputError(f"{name} is missing")
-        return path
+        return kept_file(self.run, name)
 
     @property
     def workspace(self) -> Path:
@@ -56,8 +55,11 @@ class Evidence:
 
     @property
     def grids(self) -> list[Path]:
-        """The grid, or its sheets `NAME-1.jpg`, `NAME-2.jpg`... when it was split."""
-        grid = Path(self.name_of("$grid"))
+        return self.sheets(self.name_of("$grid"))
+
+    def sheets(self, name: str) -> list[Path]:
+        """An image, or its sheets `NAME-1.jpg`, `NAME-2.jpg`... when it was split."""
+        grid = Path(name)
         sheets: list[Path] = []
         while not (self.run / grid).exists():
             sheet = grid.with_stem(f"{grid.stem}-{len(sheets) + 1}")

@@ -5,12 +5,22 @@ import unicodedata
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.files import inside
 
 MANIFEST_FILE = "manifest.json"
 SIGNATURE_FILE = "manifest.dsse.json"
 DERIVED = frozenset({"report.html", "trajectory.json"})  # made from a sealed folder, at its top
 NOT_KEPT = frozenset({"node_modules", "__pycache__", ".git", ".cache", ".npm", ".venv", ".DS_Store", "Thumbs.db"})
 MAX_FILES = 200_000
+
+
+def kept_file(folder: Path, name: str) -> Path:
+    """A regular file. An `InputError` if there is none, or a link takes it out of the folder's evidence."""
+    if not (path := inside(folder, name)).is_file():
+        raise InputError(f"{name} is missing")
+    if NOT_KEPT.intersection(path.relative_to(folder.resolve()).parts):
+        raise InputError(f"{name} lies in a folder that is not kept as evidence")
+    return path
 
 
 def kept_files(folder: Path) -> dict[str, Path]:

@@ -40,6 +40,7 @@ class Result(Struct):
     text: str = ""
     image: str | None = None  # base64, or the address of an upload; empty when the stream dropped the bytes
     task: str | None = None  # the command goes on in the background, so `ok` is false for now
+    offset: int = 0  # of its line in the file, for `Trace.reread`
 
 
 class SkillBody(Struct):

@@ -19,7 +19,11 @@ _WORKED = {
     "Edit": re.compile(r"Replaced "),
 }
 _REFUSED = re.compile(r'Invalid args for tool |Tool "[^"]*" (not found|was not run|failed|was (denied|blocked))')
-_COMMAND_FAILED = re.compile(r"Command (failed with exit code|killed by|timed out|was (killed|aborted))|Interrupted by")
+_COMMAND_FAILED = re.compile(
+    r"Command (failed with exit code|killed by timeout|cannot be empty)|Process exited with code [^0]"
+    r"|^(Interrupted by user|Aborted before command started|description is required when)",
+    re.M,
+)
 _TASK = re.compile(r"^task_id: ?(\S+)", re.M)
 _STATUS = re.compile(r"^status: ?(\w+)", re.M)
 _EXIT_CODE = re.compile(r"^exit_code: ?(-?\d+)", re.M)
@@ -66,6 +70,7 @@ class KimiReader(Reader):
         "Edit": ("edit", "path"),
         "Bash": ("shell", "command"),
         "TaskOutput": ("poll", "task_id"),
+        "WaitFor": ("poll", "task_id"),
     }
 
     def __init__(self) -> None:
@@ -110,15 +115,16 @@ class KimiReader(Reader):
             result.ok = bool(_WORKED[call.name].match(text))
         elif call.action == "shell":
             task, status = _TASK.search(text, 0, 2000), _STATUS.search(text, 0, 2000)
-            if status and status[1] == "running" and (task or status.start() == 0):
+            if status and (task or status).start() == 0 and status[1] != "completed":
                 result.ok, result.task = False, task[1] if task else id
                 self._running[id] = call
-            elif _COMMAND_FAILED.search(text, max(0, len(text) - 1000)):
+            elif _COMMAND_FAILED.search(text, max(0, len(text) - 1500)):
                 result.ok = False
         yield result
-        if call.action == "poll" and (status := _STATUS.search(text)) and status[1] != "running":
-            code = _EXIT_CODE.search(text)
-            yield TaskEnd(self.line, call.target, status[1] == "completed" and (not code or code[1] == "0"), text)
+        if call.action == "poll" and (status := _STATUS.search(text)) and status[1] not in ("running", "stopping"):
+            code, task = _EXIT_CODE.search(text), _TASK.search(text)
+            ok = status[1] == "completed" and (not code or code[1] == "0")
+            yield TaskEnd(self.line, task[1] if task else call.target, ok, text)
 
 
 def _text(content: str | list[_Part] | None) -> str:

@@ -37,6 +37,7 @@ class Reader:
     def __init__(self) -> None:
         self.line = 0
         self.waiting: dict[str, Call] = {}
+        self.strict = True  # off for a line read on its own, whose other calls are not known
 
     def feed(self, line: bytes) -> list[Event]:
         """The events of the next line. Never raises: a bad line is a `Malformed` event."""
@@ -65,6 +66,6 @@ class Reader:
         return call
 
     def answered(self, id: str) -> Call:
-        if id not in self.waiting:
+        if id not in self.waiting and self.strict:
             raise ValueError("it is the result of no open call")
-        return self.waiting.pop(id)
+        return self.waiting.pop(id, None) or Call(self.line, id, "", {})

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...base.errors import InputError
 from .builtin import BuiltinReader
 from .claude import ClaudeReader
-from .events import Event, Malformed
+from .events import Event, Malformed, Result
 from .kimi import KimiReader
 from .reader import Reader
 
@@ -36,4 +36,18 @@ class Trace:
                 if len(line) > MAX_LINE_BYTES:
                     yield Malformed(reader.line + 1, f"it is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
                     return
-                yield from reader.feed(line)
+                for event in reader.feed(line):
+                    if isinstance(event, Result):
+                        event.offset = file.tell() - len(line)
+                    yield event
+
+    def reread(self, result: Result) -> Result:
+        """A result in full again, for a caller that dropped its text and image to save memory."""
+        reader = stream_reader(self.runtime)
+        reader.line, reader.waiting, reader.strict = result.line - 1, {result.call.id: result.call}, False
+        with self.path.open("rb") as file:
+            file.seek(result.offset)
+            events = reader.feed(file.readline(MAX_LINE_BYTES))
+        found = next(event for event in events if isinstance(event, Result) and event.call is result.call)
+        found.offset = result.offset
+        return found

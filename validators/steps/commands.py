@@ -1,0 +1,195 @@
+"""The commands that steer a shell or start other programs."""
+
+import json
+import posixpath
+import re
+from dataclasses import replace
+
+from .programs import Program
+from .shell import Outcome, Shell
+from .utilities import use_utility
+from .world import SKILL, UNKNOWN, Place
+
+# A command that runs the rest of its words, and those of its options that take a value.
+_WRAPPERS = {
+    "builtin": (),
+    "caffeinate": (),
+    "command": (),
+    "env": ("-u",),
+    "exec": (),
+    "gtimeout": ("-k", "-s"),
+    "nice": ("-n",),
+    "nohup": (),
+    "npx": ("-p", "--package"),
+    "setsid": (),
+    "stdbuf": (),
+    "sudo": ("-u",),
+    "time": (),
+    "timeout": ("-k", "-s"),
+    "xvfb-run": ("-s", "-n"),
+}
+_RUNNERS = ("uv", "poetry", "pipenv", "conda", "pdm")  # RUNNER run COMMAND
+_RUNNER_VALUES = ("--with", "--with-requirements", "--python", "-p", "--project", "-n", "--name")
+_INTERPRETERS = {
+    "bash": re.compile(r"(ba|z|da)?sh"),
+    "python": re.compile(r"python[\d.]*"),
+    "javascript": re.compile(r"node(js)?|bun|tsx"),
+}
+_SUFFIXES = {".py": "python", ".js": "javascript", ".cjs": "javascript", ".mjs": "javascript"}
+_INLINE = {"bash": r"-[a-z]*c[a-z]*", "python": r"-[uBIs]*c", "javascript": r"-e|-p|-pe|--eval|--print"}
+_NO_RUN = {"bash": r"-n", "python": r"-V|-h", "javascript": r"-c|--check|-v|-h"}
+_VALUES = {"bash": r"-[a-z]*o", "python": r"-[WX]", "javascript": r"-r|--require|--import|--loader|--input-type"}
+
+
+def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = None) -> Outcome:
+    if not argv:
+        return Outcome(True, "")
+    name, args = posixpath.basename(argv[0]), argv[1:]
+    if argv[0] in shell.functions:
+        return _call_function(shell, argv, place)
+    if (outcome := _builtin(shell, argv[0], args, place)) is not None:
+        return outcome
+    folders = [""] if "/" in argv[0] else shell.variables.get("PATH", UNKNOWN).split(":")
+    for path in (shell.path(posixpath.join(folder, argv[0])) for folder in folders):
+        if path.startswith(SKILL) or ((file := shell.world.files.get(path)) and (file.origin or file.text is not None)):
+            return run_file(shell, path, None, args, place)
+    if name in _WRAPPERS and args[:1] not in (["-v"], ["-V"]):
+        rest = _after_options(args, _WRAPPERS[name])[name.endswith("timeout") :]
+        settings = [arg for arg in rest if re.match(r"\w+=", arg)] if name in ("env", "sudo") else []
+        inner = shell.fork(**dict(setting.split("=", 1) for setting in settings)) if settings else shell
+        outcome = execute(inner, [arg for arg in rest if arg not in settings], place, stdin)
+        shell.exited |= name == "exec" and bool(rest) and place.sure
+        return outcome
+    if name in _RUNNERS and args[:1] == ["run"]:
+        rest = _after_options(args[1:], _RUNNER_VALUES)
+        return execute(shell, ["python", *rest] if rest and rest[0].endswith(".py") else rest, place, stdin)
+    if name in ("npm", "yarn", "pnpm") and (script := _package_script(shell, args)):
+        return shell.fork().run(script, place)
+    if UNKNOWN in name and args and (language := _SUFFIXES.get(posixpath.splitext(args[0])[1])):
+        return _interpret(shell, language, args, place.maybe, stdin)
+    if language := _language(name):
+        return _interpret(shell, language, args, place, stdin)
+    return use_utility(shell, name, args, place, stdin)
+
+
+def run_file(shell: Shell, path: str, language: str | None, args: list[str], place: Place) -> Outcome:
+    """Start a script: the skill's, one that the agent wrote, or one that the trace knows nothing of."""
+    world = shell.world
+    _count(shell, args)
+    world.launch(path, place, args, shell.cwd)
+    if (source := world.source(path)) is None:
+        return Outcome()
+    shebang = re.match(r"#!\S*?(?:/env +)?([\w.]+)(?:\s|$)", source)
+    language = language or (_language(shebang[1]) if shebang else "bash")
+    return _run_source(shell, source, language, [path, *args], place) if language else Outcome()
+
+
+def _builtin(shell: Shell, name: str, args: list[str], place: Place) -> Outcome | None:
+    operands = [arg for arg in args if not arg.startswith("-") or arg == "-"]
+    match name:
+        case "true" | ":" | "false":
+            return Outcome(name != "false", "")
+        case "cd" | "pushd":
+            previous = shell.cwd
+            target = operands[0] if operands else shell.variables.get("HOME", UNKNOWN)
+            target = shell.variables.get("OLDPWD", UNKNOWN) if target == "-" else target
+            shell.cwd = posixpath.normpath(posixpath.join(previous, target))
+            shell.variables["OLDPWD"] = previous
+            shell.folders += [previous] * (name == "pushd")
+        case "popd":
+            shell.cwd = shell.folders.pop() if shell.folders else shell.cwd
+        case "pwd":
+            return Outcome(True, f"{shell.cwd}\n")
+        case "set":
+            change = shell.options.difference_update if args and args[0].startswith("+") else shell.options.update
+            change({"errexit" if re.fullmatch(r"[-+][a-z]*e[a-z]*", arg) else arg for arg in args})
+            return Outcome(True, "")
+        case "exit" | "return" | "break" | "continue":
+            shell.exited |= place.sure and name in ("exit", "return")
+            shell.may_have_exited |= name in ("exit", "return") and args in ([], ["0"])
+            return Outcome(args == ["0"] if args and args[0].isdigit() else None, "")
+        case "eval":
+            inner = shell.fork()
+            outcome = inner.run(" ".join(args), place)
+            shell.cwd, shell.exited = inner.cwd, inner.exited
+            return outcome
+        case "source" | "." if args:
+            shell.world.spend(5000)
+            return shell.run(shell.world.source(shell.path(args[0])) or "unknown", place)
+        case _:
+            return None
+    return Outcome(None, "")
+
+
+def _call_function(shell: Shell, argv: list[str], place: Place) -> Outcome:
+    inner = shell.fork(**_positional([shell.variables.get("0", "bash"), *argv[1:]]))
+    outcome = inner.block([shell.functions[argv[0]]], place)
+    shell.cwd = inner.cwd
+    return outcome
+
+
+def _interpret(shell: Shell, language: str, args: list[str], place: Place, stdin: str | None) -> Outcome:
+    rest, options = list(args), []
+    while rest and rest[0].startswith("-") and rest[0] != "-":
+        options.append(option := rest.pop(0))
+        if re.fullmatch(f"--version|--help|{_NO_RUN[language]}", option):
+            return Outcome()
+        if rest and re.fullmatch(_INLINE[language], option):
+            _count(shell, rest[1:])
+            return _run_source(shell, rest[0], language, ["", *rest[1:]], place)
+        if rest and language == "python" and option == "-m":
+            folders = [".", *shell.variables.get("PYTHONPATH", "").split(":")]
+            paths = [shell.path(f"{folder or '.'}/{rest[0].replace('.', '/')}.py") for folder in folders]
+            if path := next((path for path in paths if path in shell.world.files), None):
+                return run_file(shell, path, language, rest[1:], place)
+            _count(shell, rest[1:])
+            return Outcome()
+        if rest and re.fullmatch(_VALUES[language], option):
+            rest.pop(0)
+    if not rest or rest[0] == "-":
+        _count(shell, rest[1:])
+        return _run_source(shell, stdin or "", language, ["", *rest[1:]], place)
+    paths = [shell.path(rest[0] + suffix) for suffix in (("", ".js") if language == "javascript" else ("",))]
+    return run_file(
+        shell, next((path for path in paths if path in shell.world.files), paths[0]), language, rest[1:], place
+    )
+
+
+def _run_source(shell: Shell, source: str, language: str, argv: list[str], place: Place) -> Outcome:
+    if language == "bash":
+        return replace(shell.fork(**_positional(argv)), functions={}, options=set()).run(source, place)
+    Program(shell.fork(), language, argv, place, execute).run(source)
+    return Outcome()
+
+
+def _count(shell: Shell, args: list[str]) -> None:
+    """Another program starts, which may write any file that it is given."""
+    effects = shell.world.effects
+    effects.programs += 1
+    for launch in effects.launches:
+        launch.last = False
+    shell.world.name(args)
+
+
+def _positional(argv: list[str]) -> dict[str, str]:
+    numbered = {str(index): value for index, value in enumerate([*argv, "", "", ""])}
+    return numbered | {"@": " ".join(argv[1:]), "*": " ".join(argv[1:]), "BASH_SOURCE": argv[0]}
+
+
+def _language(program: str) -> str | None:
+    return next((language for language, pattern in _INTERPRETERS.items() if pattern.fullmatch(program)), None)
+
+
+def _after_options(args: list[str], with_value: tuple[str, ...]) -> list[str]:
+    while args and args[0].startswith("-"):
+        args = args[2 if args[0] in with_value else 1 :]
+    return args
+
+
+def _package_script(shell: Shell, args: list[str]) -> str | None:
+    operands = [arg for arg in args if not arg.startswith("-") and arg not in ("run", "run-script")]
+    try:
+        script = json.loads(shell.world.source(shell.path("package.json")) or "")["scripts"][operands[0]]
+    except (ValueError, LookupError, TypeError):
+        return None
+    return " ".join([str(script), *operands[1:]])

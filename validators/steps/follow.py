@@ -1,0 +1,296 @@
+"""One pass over a trace, which takes each call in the order it was made and with the result that it had in the end."""
+
+import contextlib
+import posixpath
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from msgspec.structs import replace
+
+from ...base.errors import InputError
+from ...base.files import read_json, read_text
+from ..evidence import Evidence
+from ..skilltext import skill_body_sha256, text_sha256
+from ..streams import Call, End, Malformed, Result, Said, SkillBody, Start, TaskEnd
+from .commands import run_file
+from .deeds import Deed, History
+from .outcome import flaw_of
+from .reading import Reading, holds_pinned, is_pinned
+from .shell import Shell
+from .world import SKILL, UNKNOWN, Effects, Launch, Place, TooIntricate, World
+
+_REFUSED = re.compile(r"Read-only file system|Permission denied|EROFS|EACCES")
+_FILE_NAME = re.compile(r"[\w.-]{1,100}\.(?:pptx|jpe?g|png)\b")
+_MOST_OUTPUT = 2**18
+
+
+@dataclass
+class _Turn:
+    call: Call
+    result: Result | None = None
+    end: TaskEnd | None = None
+    on_disk: bool = False  # an earlier call holds it up, so its text and image were dropped until its turn
+
+    @property
+    def settled(self) -> bool:
+        return self.result is not None and (self.result.task is None or self.end is not None)
+
+
+def follow(evidence: Evidence) -> History:
+    return _Follower(evidence).follow()
+
+
+class _Follower:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.trace, self.order = evidence, evidence.trace, count(1)
+        self.skill, self.steps = evidence.protocol.skill, evidence.protocol.steps
+        self.pins = self.skill.files if self.skill else {}
+        wanted = {"SKILL.md", *(step.file for step in self.steps if step.do == "read")}
+        self.readings = {name: Reading(pin) for name, pin in self.pins.items() if name in wanted}
+        self.cwd, skill_dirs = _folders(evidence)
+        self.world = World(skill_dirs, self.pins, self._kept_text)
+        self.history = History(self.world, self.cwd)
+        self.call = Call(0, "", "", {})
+
+    def follow(self) -> History:
+        history = self.history
+        for item in self._in_call_order():
+            self.world.effects, self.world.line = (
+                Effects(),
+                item.line if isinstance(item, SkillBody) else item.call.line,
+            )
+            if isinstance(item, SkillBody):
+                self._body(item)
+            elif item.result is None:
+                history.unanswered = history.unanswered or item.call
+                if item.call.action == "shell":
+                    self._act(Result(item.call.line, item.call, False))
+            else:
+                result = self.trace.reread(item.result) if item.on_disk else item.result
+                if item.end:
+                    result.ok, result.text, result.task = item.end.ok, item.end.text, None
+                self._act(result)
+        return history
+
+    def _in_call_order(self) -> Iterator[_Turn | SkillBody]:
+        history = self.history
+        queue: deque[_Turn | SkillBody] = deque()
+        turns: dict[str, _Turn] = {}  # open ones, by the id of the call or of its background task
+        for event in self.trace:
+            history.lines = event.line
+            match event:
+                case Call():
+                    history.calls, history.end, history.answered = history.calls + 1, None, False
+                    turns[event.id] = _Turn(event)
+                    queue.append(turns[event.id])
+                case Result() if turn := turns.get(event.call.id):
+                    turn.on_disk = bool(queue) and queue[0] is not turn
+                    turn.result = replace(event, text="", image=None) if turn.on_disk else event
+                    if event.task:
+                        turns[event.task] = turn
+                    else:
+                        turn.end = None
+                        del turns[event.call.id]
+                case TaskEnd() if turn := turns.pop(event.task, None):
+                    turn.end = event
+                case SkillBody():
+                    queue.append(event)
+                case Said():
+                    history.answered = True
+                case End():
+                    history.end = event
+                case Malformed():
+                    history.malformed = history.malformed or event
+            while queue and (isinstance(queue[0], SkillBody) or queue[0].settled):
+                yield queue.popleft()
+        yield from queue
+
+    def _did(self, kind: str, subject: str, line: int, flaw: str = "", proof: str = "") -> Deed:
+        order, call = next(self.order), self.call
+        self.history.deeds.append(deed := Deed(kind, subject, order, line, call.name, call.target, flaw, proof, order))
+        return deed
+
+    def _act(self, result: Result) -> None:
+        self.call, call, world = result.call, result.call, self.world
+        root = SKILL if self.skill and call.skill == self.skill.name else f"/{call.skill}" if call.skill else self.cwd
+        path = world.resolve(call.target, root) if call.action not in ("shell", "python") else ""
+        match call.action:
+            case "skill":
+                self._invoke(result)
+            case "read" | "look" if result.image is not None or call.action == "look" or _FILE_NAME.search(path[-9:]):
+                flaw = "" if result.ok and result.image is not None else "the call returned no image"
+                deed = self._did("look", path, result.line, flaw)
+                deed.result, deed.file_id = replace(result, text="", image=None), world.id(path)
+            case "read":
+                self._read(result, path)
+            case "write" if result.ok:
+                world.write(path, str(call.arguments.get("content", "")), append=call.arguments.get("mode") == "append")
+            case "edit" if result.ok:
+                self._edit(path, call)
+            case "shell" | "script":
+                self._command(result, path)
+            case _:
+                pass
+
+    def _invoke(self, result: Result) -> None:
+        name = result.call.target.strip().removeprefix("/")
+        if not self.skill or name.lower() != (self.skill.name or "").lower():
+            return
+        said = re.match(r'Skill "([^"]*)" loaded|Launching skill: (\S+)', result.text)
+        other = said and (said[1] or said[2] or "").lower() != name.lower()
+        flaw = "the call failed" if not result.ok else "the runtime loaded another skill" if other else ""
+        self._did("invoke", "", result.call.line, flaw, "the call and its result")
+        if not flaw and self.world.edits:
+            flaw = _edited(sorted(self.world.edits))
+        if self.evidence.runtime == "builtin":
+            whole = is_pinned(result.text, self.pins.get("SKILL.md", ""))
+            whole = whole or skill_body_sha256(result.text) == self.skill.body_sha256
+            flaw = flaw or ("" if whole else "the text that came back does not hash to its pin")
+            self._did("load", "SKILL.md", result.line, flaw, "the hash of the text")
+        else:
+            self._did("load", "SKILL.md", result.line, flaw, "the call's success and the receipt's hash")
+
+    def _body(self, body: SkillBody) -> None:
+        """Claude Code prints what it loaded, which is better proof, or disproof, than the call's success."""
+        last = next((deed for deed in reversed(self.history.deeds) if deed.kind == "load"), None)
+        skill = self.skill
+        if not last or last.flaw or not skill or posixpath.basename(body.directory.rstrip("/")) != skill.name:
+            return
+        text = body.text.replace("\r\n", "\n")
+        forms = [text, text.rpartition("\nARGUMENTS: ")[0], text.replace(body.directory, "${CLAUDE_SKILL_DIR}")]
+        if self.world.resolve(body.directory, self.cwd) != SKILL:
+            last.flaw = f"it was loaded from {body.directory}, which is not the pinned skill's folder"
+        elif skill.body_sha256 in (text_sha256(form.strip()) for form in forms):
+            last.line, last.proof = body.line, "the hash of the text"
+        elif skill.body_sha256:
+            last.line, last.flaw = body.line, "the text that was loaded does not hash to its pin"
+
+    def _read(self, result: Result, path: str) -> None:
+        name = self.world.origin(path) or next((name for name in self.readings if _same_name(name, path)), "")
+        if name not in self.readings:
+            return
+        deed = self._did("read", name, result.line, proof="the hash of the lines that came back")
+        if not result.ok:
+            deed.flaw = "the call failed"
+        elif self.world.origin(path) is None and not path.startswith(SKILL):
+            reading = Reading(self.pins[name])  # a file of the same name counts only if it is the same, whole
+            reading.add_numbered(result.text, deed.order)
+            deed.flaw = reading.flaw and f"{result.call.target} is not the skill's file"
+        elif not is_pinned(result.text, self.pins[name]):
+            self.readings[name].add_numbered(result.text, deed.order)
+            deed.flaw, deed.began = self.readings[name].flaw, self.readings[name].began
+
+    def _edit(self, path: str, call: Call) -> None:
+        file, edits = self.world.files.get(path), call.arguments.get("edits")
+        text = file.text if file and file.exact else None
+        for edit in edits if isinstance(edits, list) else [call.arguments]:
+            old, new = (
+                str(edit.get(key, "")) if isinstance(edit, dict) else "" for key in ("old_string", "new_string")
+            )
+            text = (
+                text.replace(old, new, -1 if edit.get("replace_all") else 1) if text and old and old in text else None
+            )
+        if text is None:
+            self.world.alter(path, str(call.arguments))
+        else:
+            self.world.write(path, text)
+
+    def _command(self, result: Result, path: str) -> None:
+        call, world, record = result.call, self.world, self.evidence.record
+        output = result.text.replace("\r\n", "\n")
+        output = output if len(output) < 2 * _MOST_OUTPUT else output[:_MOST_OUTPUT] + output[-_MOST_OUTPUT:]
+        read_only = record is not None and record.sandbox != "none"
+        world.effects.refused = bool(_REFUSED.search(output)) if read_only else False
+        home = re.match(r"/root|/(Users|home)/[^/]+", self.history.workspace)
+        cwd = posixpath.join(self.cwd, str(call.arguments.get("cwd") or "."))
+        shell = Shell(world, posixpath.normpath(cwd), {"HOME": home[0] if home else UNKNOWN})
+        try:
+            if call.action == "script":
+                args = call.arguments.get("args")
+                bare = f"{posixpath.dirname(path)}/scripts/{posixpath.basename(path)}"
+                path = bare if path not in world.files and bare in world.files else path
+                run_file(shell, path, None, [str(arg) for arg in args] if isinstance(args, list) else [], Place())
+            else:
+                shell.run(call.target, Place())
+        except (TooIntricate, RecursionError):
+            world.effects.launches.clear()
+        if self.evidence.runtime == "claude" and result.ok:  # its shell stays where the last good command left it
+            reset = re.search(r"^Shell cwd was reset to (.+)$", output, re.M)
+            self.cwd = reset[1] if reset else shell.cwd
+        world.name(_FILE_NAME.findall(output[-4000:]) if world.effects.programs else ())
+        for name, first, last in world.effects.pages:
+            if result.ok and (reading := self.readings.get(name)):
+                deed = self._did("read", name, result.line, proof="the hash of the lines that came back")
+                if first > 1 or not holds_pinned(output, reading.pin):
+                    reading.add_printed(output, first, last, deed.order)
+                    deed.flaw, deed.began = reading.flaw, reading.began
+        for launch in world.effects.launches:
+            self._launched(launch, result, output)
+
+    def _launched(self, launch: Launch, result: Result, output: str) -> None:
+        for step in self.steps:
+            if step.do != "run" or not (launch.origin == step.file or _same_name(step.file or "", launch.path)):
+                continue
+            if launch.edits and launch.path.startswith(SKILL):
+                flaw = _edited(launch.edits)
+            elif launch.origin != step.file:
+                flaw = f"{launch.path.replace(SKILL, 'the skill')} is not the pinned file, nor an unchanged copy of it"
+            elif (launch.imported or step.library) and not launch.called:
+                flaw = "it was loaded but never called"
+            elif not launch.imported and {"-h", "--help", "--version"} & set(launch.args):
+                flaw = "it was only asked for its help"
+            elif result.task:
+                flaw = "the command moved to the background, and the stream does not show how it ended"
+            else:
+                flaw = flaw_of(launch, self.world.effects, result.ok, output, step.prints)
+            proof = "a command's success" + (", through the agent's own script" if launch.imported else "")
+            self._did("run", step.file or "", result.call.line, flaw, proof).launch = launch
+            made = [self.history.path(self.evidence.protocol.fill(name)) for name in step.makes]
+            named = any(path in (name, posixpath.splitext(name)[0]) for name in made for path in launch.inputs)
+            for name in made if named and (not flaw or (result.ok and launch.origin is None)) else ():
+                stem, suffix = posixpath.splitext(name)
+                for sheet in [name, *self.world.glob(f"{stem}-[0-9]*{suffix}", "/")]:
+                    self.world.write(sheet, foreign=f"made by {launch.path}, which is not the skill's" if flaw else "")
+
+    def _kept_text(self, path: str) -> str | None:
+        name = posixpath.relpath(path, self.history.path("."))
+        with contextlib.suppress(InputError):
+            return read_text(self.evidence.file(f"workspace/{name}"), 2**20)
+        return None
+
+
+def _same_name(name: str, path: str) -> bool:
+    return posixpath.basename(name) == posixpath.basename(path)
+
+
+def _edited(names: list[str]) -> str:
+    return f"the agent had changed the skill first ({', '.join(names[:3])})"
+
+
+def _folders(evidence: Evidence) -> tuple[str, list[str]]:
+    """The workspace and the skill's folders, as the agent saw them."""
+    name = (evidence.protocol.skill.name if evidence.protocol.skill else None) or UNKNOWN
+    if evidence.record:
+        workspace, named = evidence.record.workspace, list(evidence.record.skill_dirs)
+    else:
+        workspace, named = _book_folders(evidence, name)
+    link = "kimi-skills" if evidence.runtime == "kimi" else ".claude/skills"
+    return workspace, [posixpath.join(workspace, folder) for folder in [*named, f"{link}/{name}"]]
+
+
+def _book_folders(evidence: Evidence, name: str) -> tuple[str, list[str]]:
+    named, skills = [], ""
+    with contextlib.suppress(InputError):
+        named += filter(None, [evidence.receipt.skill_path])
+    with contextlib.suppress(InputError, LookupError, TypeError, ValueError, AttributeError):
+        command = read_json(evidence.file("command.json"))
+        skills = str(command[command.index("--skills-dir") + 1])
+    with contextlib.suppress(InputError, LookupError, TypeError):
+        skills = str(read_json(evidence.file("runtime.json"))["skills_dir"])
+    if evidence.runtime == "kimi" and skills:
+        return posixpath.dirname(skills.rstrip("/")), [*named, f"{skills}/{name}"]
+    start = next((event for event in evidence.trace if isinstance(event, Start | Call)), None)
+    return (start.cwd if isinstance(start, Start) else "") or "/workspace", named

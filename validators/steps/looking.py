@@ -1,0 +1,102 @@
+"""Whether the image that reached the model is the one that the run kept."""
+
+import base64
+import binascii
+import io
+import posixpath
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.files import read_bytes
+from ..evidence import Evidence
+from ..protocol import Step
+from .deeds import Deed, History
+from .witness import image_sent
+
+_MAX_BYTES, _MAX_PIXELS = 64 * 2**20, 80_000_000
+_SMALLEST_SIDE = 300  # a copy whose longer side is shorter shows too little to inspect
+_COMPARED_WIDTH, _MOST_DIFFERENCE = 96, 20
+_MOST_CANDIDATES = 40
+
+
+def judge_look(
+    evidence: Evidence, history: History, step: Step, deeds: list[Deed], floor: int, previous: str
+) -> tuple[Deed | None, str]:
+    """The look that proves the step, or the best attempt and its flaw. Every sheet of a split image must be seen."""
+    name = evidence.protocol.fill(step.file or "")
+    try:
+        sheets = evidence.sheets(f"workspace/{name}")
+    except InputError as error:
+        attempt = next((deed for deed in reversed(deeds) if deed.subject == history.path(name)), None)
+        return attempt, f"there is no image to compare it with: {error}"
+    best: tuple[Deed | None, str] = None, ""
+    for sheet in sheets:
+        path = history.path(posixpath.join(posixpath.dirname(name), sheet.name) if len(sheets) > 1 else name)
+        best = _judge_sheet(evidence, history, sheet, path, deeds, floor, previous)
+        if best[0] is None or best[1]:
+            break
+    return best
+
+
+def _judge_sheet(
+    evidence: Evidence, history: History, sheet: Path, path: str, deeds: list[Deed], floor: int, previous: str
+) -> tuple[Deed | None, str]:
+    kept, final = read_bytes(sheet, _MAX_BYTES), history.world.id(path)
+    by_path = [deed for deed in reversed(deeds) if deed.subject == path or deed.file_id == final]
+    others = [deed for deed in reversed(deeds) if deed.order > floor and not deed.flaw and deed not in by_path]
+    attempts: list[tuple[Deed, str]] = []
+    for deed in [*by_path, *others][:_MOST_CANDIDATES]:
+        flaw = deed.flaw or (f"that was before {previous}" if deed.order < floor else "")
+        if not (
+            flaw := flaw or _image_flaw(evidence, deed, kept, current=deed.file_id == final, named=deed in by_path)
+        ):
+            return deed, ""
+        attempts += [(deed, flaw)] if deed in by_path else []
+    return attempts[0] if attempts else (None, "")
+
+
+def _image_flaw(evidence: Evidence, deed: Deed, kept: bytes, *, current: bool, named: bool) -> str:
+    assert deed.result is not None
+    call, image = deed.result.call, evidence.trace.reread(deed.result).image or ""
+    if image and "://" not in image[:40]:
+        try:
+            seen = [base64.b64decode(image)]
+        except (binascii.Error, ValueError):
+            return "its image is not valid base64"
+    elif evidence.record:
+        if not (seen := image_sent(evidence, call.id)):
+            return "the gateway's record shows no image sent in answer to it"
+    else:
+        deed.proof = "the path and the order, since the stream holds no image bytes"
+        if call.arguments.get("region"):
+            return "only a region of it was shown"
+        return "" if current else "the image was made again afterwards, and not looked at"
+    if kept in seen:
+        deed.proof = "the image's bytes"
+        return ""
+    if named and not current:
+        return "the image was made again afterwards, and not looked at"
+    deed.proof = "the image's look, since the runtime shrank it"
+    return "" if any(looks_the_same(data, kept) for data in seen) else "the model was shown a different or tiny image"
+
+
+def looks_the_same(seen: bytes, kept: bytes) -> bool:
+    """Whether `seen` is `kept`, scaled or compressed."""
+    from PIL import Image, ImageChops
+
+    try:
+        copy, original = (Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "WEBP", "GIF")) for data in (seen, kept))
+        if (
+            max(copy.width * copy.height, original.width * original.height) > _MAX_PIXELS
+            or max(copy.size) < min(_SMALLEST_SIDE, max(original.size))
+            or abs(copy.width * original.height / (copy.height * original.width) - 1) > 0.02
+        ):
+            return False
+        size = _COMPARED_WIDTH, min(max(round(_COMPARED_WIDTH * original.height / original.width), 1), 2000)
+        small = []
+        for image in (copy, original):
+            drafted = image.draft("L", (size[0] * 4, size[1] * 4))
+            small.append(image.convert("L").resize(size, Image.Resampling.BILINEAR, drafted[1] if drafted else None))
+        return not any(ImageChops.difference(*small).histogram()[_MOST_DIFFERENCE + 1 :])
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return False

@@ -1,0 +1,42 @@
+"""Whether a script worked, when a call's exit status need not be the script's."""
+
+import posixpath
+import re
+
+from .world import UNKNOWN, Effects, Launch
+
+_FAILURE = re.compile(
+    r"^\s*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|npm (ERR|error)|Killed|usage: |throw )"
+    r"|\berror:|command not found|No such file or directory|Cannot find module|can't open file|Permission denied"
+    r"|Segmentation fault|(?<!\b0 )\b(failed|FAILED)\b|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]",
+    re.M,
+)
+_SHORTEST_PHRASE = 4
+
+
+def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str | None) -> str:
+    """Why the call does not show that `launch` succeeded. Empty if it does."""
+    place, failure = launch.place, _FAILURE.search(output)
+    names = [posixpath.basename(path) for path in (launch.path, launch.program) if path]
+    blamed = failure is not None and any(re.search(rf"{re.escape(name)}(:\d|\", line|')", output) for name in names)
+    phrases = [max(phrase.split(UNKNOWN), key=len).strip() for phrase in [*launch.prints, prints or ""]]
+    spoke = any(
+        len(phrase) >= _SHORTEST_PHRASE and output.count(phrase) > "".join(effects.echoed).count(phrase)
+        for phrase in phrases
+    )
+    if not ok:  # a later command may be what failed
+        later = re.findall(r"[\w-]+\.(?:py|[cm]?js|sh)\b", place.then) + [f"{place.then.partition(' ')[0]}: command"]
+        went_on = bool(place.then) and place.sure and any(name in output for name in later if name not in names)
+        return "" if not launch.last and not blamed and failure and (spoke or went_on) else "the command failed"
+    if spoke and not blamed:
+        return ""
+    if failure and (not place.decisive or (launch.imported and (blamed or effects.programs == 1))):
+        line = output[output.rfind("\n", 0, failure.end() - 1) + 1 :].partition("\n")[0].strip()
+        return f"the command hides the script's exit status, and its output shows a failure: {line[:120]!r}"
+    if place.decisive:
+        return ""
+    if not place.sure:
+        return "it stands in a branch or a background job, and nothing shows that it ran to its end"
+    if not (place.heard or place.log in effects.shown):
+        return "the command hides both the script's exit status and its errors"
+    return ""

@@ -1,0 +1,69 @@
+"""Whether the lines that came back, over any number of pages, are a pinned file."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+
+from ..skilltext import text_sha256
+
+_NUMBERED = re.compile(r"^ *(\d{1,7})(?:[\t→](.*?))?\r?$", re.M)
+_MOST_LINES_AROUND = 30
+
+
+def is_pinned(text: str, pin: str) -> bool:
+    """Runtimes drop or add a last line end, and may change all of them."""
+    text = text.replace("\r\n", "\n").removeprefix("\ufeff")
+    forms = (text, f"{text}\n", text.removesuffix("\n"), f"{text}\n\n")
+    return any(
+        text_sha256(mark + form.replace("\n", end)) == pin
+        for mark in ("", "\ufeff")
+        for end in ("\n", "\r\n")
+        for form in forms
+    )
+
+
+def holds_pinned(output: str, pin: str) -> bool:
+    """Whether a command's output holds the whole file, with other commands' output around it."""
+    lines = output.replace("\r\n", "\n").encode(errors="replace").split(b"\n")[:20_000]
+    for start in range(min(_MOST_LINES_AROUND, len(lines))):
+        digest = hashlib.sha256()
+        for line in lines[start:]:
+            for piece in (line, b"\n"):
+                digest.update(piece)
+                if digest.hexdigest() == pin:
+                    return True
+    return False
+
+
+@dataclass
+class Reading:
+    """The lines of one file that the agent has been shown, each with the order of its latest page."""
+
+    pin: str
+    lines: dict[int, tuple[str, int]] = field(default_factory=dict)
+
+    def add_numbered(self, page: str, order: int) -> None:
+        self.lines |= {int(number): (line, order) for number, line in _NUMBERED.findall(page)}
+
+    def add_printed(self, output: str, first: int, last: int | None, order: int) -> None:
+        if re.match(r" *\d+\t", output):  # cat -n
+            return self.add_numbered(output, order)
+        lines = output.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        trimmed = min(last - first + 1 - len(lines), 3) if last else 0  # a runtime drops blank lines at the end
+        self.lines |= {number: (line, order) for number, line in enumerate(lines + [""] * trimmed, first)}
+        return None
+
+    @property
+    def began(self) -> int:
+        return min((order for _, order in self.lines.values()), default=0)
+
+    @property
+    def flaw(self) -> str:
+        if not self.lines:
+            return "no line of it came back"
+        if gap := next((number for number in range(1, len(self.lines) + 1) if number not in self.lines), 0):
+            return f"line {gap} never came back"
+        text = "\n".join(line for _, (line, _) in sorted(self.lines.items()))
+        if is_pinned(text, self.pin) or is_pinned(text.rstrip("\n"), self.pin):
+            return ""
+        return f"the {len(self.lines)} lines that came back do not hash to its pin: it is cut short or changed"

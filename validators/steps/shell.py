@@ -1,0 +1,265 @@
+"""Follows a shell command through its lists, pipes, branches and redirections, down to the programs that it starts."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from . import words
+from .syntax import child, parse, parts, text
+from .world import UNKNOWN, Place, TooIntricate, World
+
+_MAX_DEPTH, _MAX_ROUNDS = 12, 40
+_PASSES_TEXT_ON = re.compile(r"(tail|head|cat|tee|sed -n \S+p\S?)(\s[^>]*)?$|grep +-\w*v")
+_FAILS = re.compile(r"(^|[;{(\n])\s*(false|(exit|return)( +([1-9]\d*|\$\?))?)[\s;})]*$")
+_QUIET_TEST = re.compile(r"(\[|!|\(\(|(test|grep|cmp|diff|which|type|command)\b)|.*(2|&)> */dev/null|.*/dev/null 2>&1")
+
+
+class Outcome(NamedTuple):
+    ok: bool | None = None  # None when only running it would tell
+    output: str = UNKNOWN
+
+
+@dataclass
+class _Item:
+    """One command of a list, with the operator before it."""
+
+    operator: str
+    node: Node
+    redirects: list[Node] = field(default_factory=list)
+
+    @property
+    def source(self) -> str:
+        return " ".join(map(text, [self.node, *self.redirects]))
+
+
+@dataclass
+class Shell:
+    world: World
+    cwd: str
+    variables: dict[str, str] = field(default_factory=dict)
+    functions: dict[str, Node] = field(default_factory=dict)
+    options: set[str] = field(default_factory=set)  # errexit, pipefail
+    folders: list[str] = field(default_factory=list)  # pushd's stack
+    depth: int = 0
+    exited: bool = False
+    may_have_exited: bool = False  # with success, so that what follows may never run
+
+    def fork(self, **variables: str) -> "Shell":
+        if self.depth >= _MAX_DEPTH:
+            raise TooIntricate
+        own = {"variables": self.variables | variables, "functions": dict(self.functions), "options": set(self.options)}
+        return replace(self, **own, folders=list(self.folders), depth=self.depth + 1, may_have_exited=False)
+
+    def path(self, name: str, *, follow: bool = True) -> str:
+        return self.world.resolve(name, self.cwd, follow=follow)
+
+    def run(self, source: str, place: Place) -> Outcome:
+        self.world.spend(len(source) // 50 + 20)
+        return self.block(parse(source, "bash").children, place)
+
+    def block(self, nodes: list[Node], place: Place) -> Outcome:
+        """Commands one after another: only the last one's failure is the block's."""
+        statements = [(index, node) for index, node in enumerate(nodes) if node.is_named and node.type != "comment"]
+        outcome, output = Outcome(True, ""), ""
+        for count, (index, node) in enumerate(statements, 1):
+            if self.exited:
+                break
+            items, here = _flatten(node), place.maybe if self.may_have_exited else place
+            stops = "errexit" in self.options and all(item.operator != "&&" for item in items)
+            if index + 1 < len(nodes) and nodes[index + 1].type == "&":
+                waited = any(text(later).startswith("wait") for _, later in statements[count:])
+                self.fork().chain(items, here.masked if waited else here.maybe)
+                continue
+            guarded = len(items) > 1 and items[-1].operator == "||" and "exit" in text(items[-1].node)
+            outcome = self.chain(items, here if count == len(statements) or stops or guarded else here.masked)
+            output += outcome.output
+            self.exited |= stops and outcome.ok is False and here.sure
+        return Outcome(outcome.ok, output)
+
+    def chain(self, items: list[_Item], place: Place) -> Outcome:
+        """Pipelines joined by `&&` and `||`."""
+        pipelines: list[list[_Item]] = []
+        for item in items:
+            if item.operator in ("|", "|&") and pipelines:
+                pipelines[-1].append(item)
+            else:
+                pipelines.append([item])
+        ok: bool | None = True
+        output, sure = "", place.sure
+        for index, pipeline in enumerate(pipelines):
+            operator, rest = pipeline[0].operator, pipelines[index + 1 :]
+            if self.exited or (operator, ok) in (("&&", False), ("||", True)):
+                continue
+            skippable = operator == "||" and ok is None
+            rescued = any(later[0].operator == "||" and not _FAILS.search(text(later[-1].node)) for later in rest)
+            then = text(rest[0][0].node) if rest and rest[0][0].operator == "&&" else "" if rest else place.then
+            here = replace(place, sure=sure, decisive=place.decisive and not rescued, then=then)
+            outcome = self.pipeline(pipeline, here.maybe if skippable else here)
+            settles = ok is not None or outcome.ok is (operator == "||")
+            ok, output = outcome.ok if settles else None, output + outcome.output
+            sure = sure and not (outcome.ok is None and _QUIET_TEST.match(pipeline[-1].source))
+        return Outcome(ok, output)
+
+    def pipeline(self, items: list[_Item], place: Place) -> Outcome:
+        if len(items) == 1:
+            return self.redirected(items[0], place, None)
+        outcome, piped = Outcome(), None
+        for index, item in enumerate(items):
+            here, rest = place, items[index + 1 :]
+            if rest:
+                passes = all(_PASSES_TEXT_ON.match(later.source) for later in rest)
+                here = replace(here if "pipefail" in self.options else here.masked, shown=place.shown and passes)
+                here = replace(here, heard=here.shown) if rest[0].operator == "|&" else here
+            outcome = self.fork().redirected(item, here, piped)
+            piped = outcome.output
+        return outcome
+
+    def redirected(self, item: _Item, place: Place, stdin: str | None) -> Outcome:
+        outputs: list[tuple[str, bool]] = []
+        extra: list[Node] = []
+        for redirect in [*item.node.children_by_field_name("redirect"), *item.redirects]:
+            targets = redirect.children_by_field_name("destination")
+            extra += targets[1:]  # the grammar takes the words after a redirection for more destinations
+            operator = next((part.type for part in redirect.children if not part.is_named), "")
+            target = self.word(targets[0], place) if targets else ""
+            if redirect.type == "heredoc_redirect":
+                stdin = self._heredoc(redirect)
+                extra += redirect.children_by_field_name("argument")
+            elif redirect.type == "herestring_redirect":
+                stdin = self.word(parts(redirect)[-1], place) + "\n"
+            elif operator == "<":
+                stdin = self.world.source(self.path(target)) or UNKNOWN
+            elif operator == ">&" and target.isdigit():
+                if target == "1":
+                    place = replace(place, heard=place.shown, log=outputs[-1][0] if outputs else "")
+            elif text(child(redirect, "descriptor")) == "2":
+                place = replace(place, heard=False, log=self.path(target))
+            elif ">" in operator and targets:
+                outputs.append((self.path(target), operator.endswith(">>")))
+                place = replace(place, shown=False)
+                place = replace(place, heard=False, log=outputs[-1][0]) if "&" in operator else place
+        outcome = self.statement(item.node, place, stdin, extra)
+        for path, append in outputs:
+            self.world.write(path, outcome.output, append=append)
+        return Outcome(outcome.ok, "") if outputs else outcome
+
+    def statement(self, node: Node, place: Place, stdin: str | None, extra: list[Node]) -> Outcome:
+        self.world.spend()
+        match node.type:
+            case "command":
+                return self._command(node, place, stdin, extra)
+            case "variable_assignment" | "variable_assignments" | "declaration_command":
+                for part in [node, *parts(node)]:
+                    self.variables |= self._assignment(part, place)
+                return Outcome(None if "$(" in text(node) else True, "")
+            case "function_definition":
+                self.functions[text(child(node, "name"))] = child(node, "body") or node
+                return Outcome(True, "")
+            case "subshell":
+                return self.fork().block(node.children, place)
+            case "compound_statement" | "do_group":
+                return self.block(node.children, place)
+            case "negated_command":
+                ok = self.block(node.children, place.masked).ok
+                return Outcome(None if ok is None else not ok)
+            case "if_statement":
+                return self._branch(node.children, place)
+            case "for_statement":
+                values = self.expand(node.children_by_field_name("value"), place)[:_MAX_ROUNDS]
+                for index, value in enumerate(values, 1):
+                    self.variables[text(child(node, "variable"))] = value
+                    self.block(node.children_by_field_name("body"), place if index == len(values) else place.masked)
+            case "while_statement":
+                ok = self.block(node.children_by_field_name("condition"), place.masked).ok
+                if ok is not (node.children[0].type == "until"):
+                    self.block(node.children_by_field_name("body"), place.maybe)
+            case "test_command":
+                return Outcome(None, "")
+            case _:  # a case, or something that the grammar could not place
+                self.block([part for part in node.children if part.child_count], place.maybe)
+        return Outcome()
+
+    def word(self, node: Node, place: Place) -> str:
+        def substitute(inner: Node) -> str:
+            return self.fork().block(inner.children, replace(place.masked, shown=False)).output.rstrip("\n")
+
+        value = words.word(node, self.variables | {"PWD": self.cwd}, substitute)
+        self.world.spend(1 + len(value) // 100)
+        return value
+
+    def expand(self, nodes: list[Node], place: Place) -> list[str]:
+        """Words, with unquoted variables split and patterns matched against the files that are known."""
+        expanded = []
+        for node in nodes:
+            value, raw = self.word(node, place), text(node)
+            if raw == '"$@"' or (raw.startswith("$") and "'" not in raw and '"' not in raw):
+                expanded += value.split()
+            elif "*" in value and raw[-1] not in "\"'":
+                expanded += self.world.glob(value, self.cwd) or [value]
+            else:
+                expanded.append(value)
+        return expanded
+
+    def _branch(self, nodes: list[Node], place: Place) -> Outcome:
+        then = next((index for index, node in enumerate(nodes) if node.type == "then"), 0)
+        others = [node for node in nodes if node.type in ("elif_clause", "else_clause")]
+        body = [node for node in nodes[then:] if node not in others]
+        ok = self.block(nodes[:then], place.masked).ok if then else True
+        if ok is None and others and _FAILS.search(text(others[-1]).replace("else", ";", 1)) and len(others) == 1:
+            ok = True  # the other branch would have failed the call
+        if ok is not False:
+            self.block(body, place if ok else place.maybe)
+        if not ok and others:
+            self._branch([*others[0].children, *others[1:]], place if ok is False else place.maybe)
+        return Outcome()
+
+    def _assignment(self, node: Node, place: Place) -> dict[str, str]:
+        if node.type != "variable_assignment":
+            return {}
+        value = child(node, "value")
+        return {text(child(node, "name")): self.word(value, place) if value else ""}
+
+    def _heredoc(self, redirect: Node) -> str:
+        found = {part.type: text(part) for part in redirect.children}
+        body = found.get("heredoc_body", "")
+        end = next((part for part in redirect.children if part.type == "heredoc_body"), None)
+        body = " " * end.start_point.column + body if end and "<<-" not in found else body  # the grammar drops it
+        quoted = re.search(r"['\"\\]", found.get("heredoc_start", ""))
+        return body if quoted else words.heredoc(body, self.variables | {"PWD": self.cwd})
+
+    def _command(self, node: Node, place: Place, stdin: str | None, extra: list[Node]) -> Outcome:
+        from .commands import execute
+
+        own = {name: value for part in parts(node) for name, value in self._assignment(part, place).items()}
+        argv = self.expand(
+            [*node.children_by_field_name("name"), *node.children_by_field_name("argument"), *extra], place
+        )
+        before = self.variables
+        self.variables = before | own if own else before
+        try:
+            return execute(self, argv, place, stdin)
+        finally:
+            self.variables = before
+
+
+def _flatten(node: Node, operator: str = "") -> list[_Item]:
+    """The commands of a list in order. The grammar hangs a redirection on the whole list, and the rest on a here-document."""
+    items: list[_Item] = []
+    if node.type in ("list", "pipeline"):
+        for part in node.children:
+            if not part.is_named:
+                operator = part.type
+            elif part.type != "comment":
+                items += _flatten(part, operator)
+    elif node.type == "redirected_statement":
+        body = child(node, "body")
+        items = _flatten(body, operator) if body else []
+        for redirect in (part for part in parts(node) if part != body and items):
+            items[-1].redirects += [redirect, *redirect.children_by_field_name("redirect")]
+            if right := child(redirect, "right"):
+                items += _flatten(right, text(child(redirect, "operator")))
+            for piped in (part for part in redirect.children if part.type == "pipeline" and part != right):
+                items += _flatten(piped)
+    return items or [_Item(operator, node)]

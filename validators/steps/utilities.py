@@ -1,0 +1,149 @@
+"""What the common utilities print, and what they do to files."""
+
+import posixpath
+import re
+
+from .shell import Outcome, Shell
+from .words import unescape
+from .world import SKILL, UNKNOWN, Place
+
+# Any other program that is given one of the skill's own files is taken to have changed it.
+_READ_ONLY = frozenset(
+    ["[", "ack", "ag", "awk", "base64", "basename", "bat", "cat", "chmod", "cksum", "cmp", "column", "comm", "cut", "df", "diff", "du", "egrep", "eslint", "expand", "fd", "fgrep", "file", "fold", "grep", "head", "hexdump", "identify", "jq", "less", "ls", "md5", "md5sum", "mkdir", "more", "nl", "od", "openssl", "paste", "pr", "rev", "rg", "sed", "sha1sum", "sha256sum", "sha512sum", "shasum", "sleep", "sort", "stat", "strings", "tac", "tail", "test", "touch", "tr", "tree", "type", "uniq", "wait", "wc", "which", "xxd"]
+)
+_IN_PLACE = re.compile(r"-[a-zA-Z]*i.*|--in-place.*|inplace")
+_SUBSTITUTION = re.compile(r"s(.)((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1(g?)")
+_LITERAL = re.compile(r"(?:\\[^(){}+?|\w]|[^\\*\[^$])+")
+
+
+def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: str | None) -> Outcome:
+    world = shell.world
+    operands = [arg for arg in args if not arg.startswith("-")]
+    paths = [shell.path(operand) for operand in operands]
+    match name:
+        case "echo" | "printf":
+            world.effects.echoed.append(said := _echo(name, args))
+            return Outcome(True, said)
+        case "realpath" | "readlink" if paths:
+            return Outcome(None, paths[-1])
+        case "dirname" if operands:
+            return Outcome(True, posixpath.dirname(operands[0]) or ".")
+        case "which" | "command" if operands:
+            return Outcome(None, operands[0])
+        case "tee":
+            for path in paths:
+                world.write(path, stdin, append="-a" in args)
+            return Outcome(None, stdin or UNKNOWN)
+        case "cp" | "mv" | "install" | "rsync" | "ln" if operands:
+            _transfer(shell, name, args, operands)
+        case "rm" | "unlink":
+            for operand in operands:
+                world.remove(shell.path(operand, follow=operand.endswith("/")))
+        case "sed" | "gsed" | "perl" | "awk" | "ruby" if any(map(_IN_PLACE.fullmatch, args)):
+            _edit_in_place(shell, name, args)
+        case "cat" | "head" | "tail" | "sed" | "nl" | "less" | "more":
+            return _show(shell, name, args, place, stdin)
+        case "curl" | "wget":
+            for option, value in zip(args, args[1:], strict=False):
+                if re.fullmatch(r"-\w*o|--output" if name == "curl" else r"-\w*O", option):
+                    world.write(shell.path(value), foreign="a download")
+        case "find" | "xargs" | "git" | "patch":
+            if re.search(r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm)\b", " ".join(args)) or name == "patch":
+                patched = re.findall(r"^\+\+\+ (?:b/)?(\S+)", stdin or "", re.M)
+                folders = [value for option, value in zip(args, args[1:], strict=False) if option in ("-d", "-C")]
+                base = posixpath.join(shell.cwd, *folders)
+                for path in [*paths, *(world.resolve(file, base) for file in patched), world.resolve(".", base)]:
+                    _maybe_changed(shell, path, " ".join([*args, stdin or ""]), folders=True)
+        case _ if name not in _READ_ONLY:
+            world.effects.programs += 1
+            for launch in world.effects.launches:
+                launch.last = False
+            world.name(args)
+            for arg in args:
+                _maybe_changed(shell, shell.path(arg.removeprefix("of=")), " ".join(args), folders=False)
+    return Outcome()
+
+
+def _maybe_changed(shell: Shell, path: str, how: str, *, folders: bool) -> None:
+    file = shell.world.files.get(path)
+    if (file and (file.origin or file.text)) or (folders and path.startswith(SKILL)):
+        shell.world.alter(path, how)
+
+
+def _echo(name: str, args: list[str]) -> str:
+    if name == "echo":
+        option = args[0] if args and re.fullmatch("-[neE]+", args[0]) else ""
+        said = " ".join(args[bool(option) :])
+        return (unescape(said) if "e" in option else said) + "\n" * ("n" not in option)
+    pieces = re.split(r"%[sbd]", unescape(args[0])) if args else [""]
+    if len(pieces) == 1:
+        return pieces[0]
+    values, slots = args[1:], len(pieces) - 1
+    rounds = [(values[start:] + [""] * slots)[:slots] for start in range(0, len(values) or 1, slots)]
+    return "".join(piece + value for given in rounds for piece, value in zip(pieces, [*given, ""], strict=True))
+
+
+def _transfer(shell: Shell, name: str, args: list[str], operands: list[str]) -> None:
+    world = shell.world
+    operands = [*operands[1:], operands[0] + "/"] if "-t" in args else operands
+    *sources, target = operands if len(operands) > 1 else [*operands, "."]
+    replaces_link = name == "ln" and any(re.fullmatch(r"-\w*[nTh]\w*", arg) for arg in args)
+    real = shell.path(target, follow=not replaces_link)
+    for source in sources:
+        is_folder = target.endswith(("/", ".")) or len(sources) > 1 or world.below(real) not in ([], [real])
+        into = is_folder or ("." in posixpath.basename(source) and "." not in posixpath.basename(target))
+        contents = source.endswith("/.") or (name == "rsync" and source.endswith("/"))
+        leaf = posixpath.basename(source.rstrip("/"))
+        destination = f"{real}/{leaf}" if into and not contents and not replaces_link else real
+        if name != "ln":
+            world.copy(shell.path(source, follow=name != "mv"), destination, move=name == "mv")
+            continue
+        destination = destination if into else shell.path(target, follow=False)
+        symbolic = any(re.fullmatch(r"-\w*s\w*|--symbolic", arg) for arg in args)
+        world.link(world.resolve(source, posixpath.dirname(destination) if symbolic else shell.cwd), destination)
+
+
+def _edit_in_place(shell: Shell, name: str, args: list[str]) -> None:
+    scripts = [value for option, value in zip(args, args[1:], strict=False) if re.fullmatch(r"-\w*e", option)]
+    operands = [arg for arg in args if arg and not arg.startswith("-") and arg not in (*scripts, "inplace")]
+    scripts, files = (scripts, operands) if scripts else (operands[:1], operands[1:])
+    for path in map(shell.path, files):
+        file = shell.world.files.get(path)
+        edited = _substitute(file.text, scripts) if file and file.exact and file.text and name != "awk" else None
+        if edited is None:
+            shell.world.alter(path, " ".join(scripts))
+        else:
+            shell.world.write(path, edited)
+
+
+def _substitute(source: str, scripts: list[str]) -> str | None:
+    """The result of `s/old/new/` commands whose patterns are plain text. None for any other script."""
+    for script in scripts:
+        if not (command := _SUBSTITUTION.fullmatch(script)) or not _LITERAL.fullmatch(command[2]) or "&" in command[3]:
+            return None
+        old, new, most = unescape(command[2]), unescape(command[3]), -1 if command[4] else 1
+        if old not in source or source.count(old) * len(new) > 2**20:
+            return None
+        source = "\n".join(line.replace(old, new, most) for line in source.split("\n"))
+    return source
+
+
+def _show(shell: Shell, name: str, args: list[str], place: Place, stdin: str | None) -> Outcome:
+    """A file, or some of its lines, on standard output."""
+    world, options = shell.world, " ".join(args)
+    paths = [path for arg in args if not arg.startswith("-") and (path := shell.path(arg)) in world.files]
+    lines = re.search(r"(?:^| )(\d+),(\d+|\$)p", options) if name == "sed" else None
+    start = re.search(r"(?:^| |-n)\+(\d+)", options) if name == "tail" else None
+    most = re.search(r"(?:^| )-(?:n ?)?(\d+)", options) if name == "head" else None
+    first = int(found[1]) if (found := lines or start) else 1
+    last = int(lines[2]) if lines and lines[2] != "$" else int(most[1]) if most else None
+    for path in paths if place.shown else ():
+        if origin := world.origin(path):
+            world.effects.pages.append((origin, first, last))
+        world.effects.shown.add(path)
+    if not paths and stdin is not None and world.effects.pages and (first, last) != (1, None):  # cat FILE | sed -n
+        origin, offset, _ = world.effects.pages[-1]
+        world.effects.pages[-1] = origin, offset + first - 1, last and offset + last - 1
+    if name != "cat" or len(paths) != len(args):
+        return Outcome()
+    return Outcome(None, "".join(world.source(path) or UNKNOWN for path in paths) if paths else stdin or "")

@@ -1,0 +1,53 @@
+"""The gateway's record is a second witness to the stream, and one that the agent cannot write to."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ...base.errors import InputError
+from ..evidence import Evidence
+from .deeds import Deed
+
+if TYPE_CHECKING:
+    from ..exchanges import Exchange
+
+
+def model_calls(evidence: Evidence) -> "list[Exchange]":
+    """The model requests that were answered whole."""
+    from ..exchanges import LOG, read_exchanges
+
+    if (exchanges := read_exchanges(evidence.run)) is None:
+        raise InputError(f"{LOG} is missing")
+    return [exchange for exchange in exchanges if exchange.kind == "model" and exchange.ok]
+
+
+def model_made(evidence: Evidence, deed: Deed) -> bool:
+    """Runtimes tidy a call's arguments, so only the letters and digits of what it acts on are compared."""
+    target = _letters(deed.target if deed.kind == "run" else deed.target.rpartition("/")[2])
+    return any(_letters(deed.tool) in call and target in call for call in evidence.shared(_said))
+
+
+def image_sent(evidence: Evidence, call_id: str) -> list[bytes]:
+    """The images that the model was sent in answer to a call."""
+    asked = False
+    for exchange in evidence.shared(model_calls):
+        if asked and (request := exchange.request) and (result := request.result(call_id)):
+            after = request.messages[request.messages.index(result) :]
+            return [image.data for message in after for image in message.images]
+        asked |= exchange.reply is not None and any(call.id == call_id for call in exchange.reply.calls)
+    return []
+
+
+def _said(evidence: Evidence) -> list[str]:
+    """Each call, and each text too, since a small model's calls are recovered from its text."""
+    replies = [exchange.reply for exchange in evidence.shared(model_calls) if exchange.reply]
+    texts = [reply.text for reply in replies if evidence.runtime == "builtin"]
+    texts += [f"{call.name} {call.arguments}" for reply in replies for call in reply.calls]
+    return [_letters(re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _unescaped, text)) for text in texts]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1][1:], 16)) if len(escape[1]) > 1 else " "
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text.lower())

@@ -1,0 +1,78 @@
+"""Expanding a shell word as far as the trace determines it."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from tree_sitter import Node
+
+from .syntax import parts, text
+from .world import UNKNOWN
+
+_PARAMETER = re.compile(r"\$\{?(\w+|[@*?])(?:\[[0@]\])?(?:(:?[-=]|%%?|##?)(.*))?\}?", re.S)
+_IN_HEREDOC = re.compile(r"\\([$`\\])|\\\n|\$\w+|\$\{[^{}]*\}|\$\([^()]*\)|`[^`]*`")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+
+
+def unescape(raw: str) -> str:
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), raw, flags=re.S)
+
+
+def parameter(raw: str, variables: Mapping[str, str]) -> str:
+    if not (match := _PARAMETER.fullmatch(raw.strip())):
+        return UNKNOWN
+    value, operand = variables.get(match[1]), (match[3] or "").removesuffix("}").strip("\"'")
+    match match[2]:
+        case None:
+            return UNKNOWN if value is None else value
+        case "-" | ":-" | "=" | ":=":
+            return value or heredoc(operand, variables)
+        case "%" | "%%" if value and "*" not in operand:
+            return value.removesuffix(operand)
+        case "%" if value and operand in ("/*", ".*"):
+            return value.rpartition(operand[0])[0]
+        case _:
+            return UNKNOWN
+
+
+def heredoc(body: str, variables: Mapping[str, str]) -> str:
+    """The text of a here-document whose delimiter is not quoted."""
+
+    def expand(match: re.Match[str]) -> str:
+        if match[0][0] == "\\":
+            return match[1] or ""
+        return parameter("$PWD" if match[0] == "$(pwd)" else match[0], variables)
+
+    return _IN_HEREDOC.sub(expand, body)
+
+
+def word(node: Node, variables: Mapping[str, str], substitute: Callable[[Node], str]) -> str:
+    """`substitute` gives the output of a `$(command)`."""
+    raw = text(node)
+    match node.type:
+        case "raw_string":
+            return raw[1:-1]
+        case "ansi_c_string":
+            return unescape(raw[2:-1])
+        case "simple_expansion" | "expansion":
+            return parameter(raw, variables)
+        case "command_substitution":
+            return substitute(node)
+        case "concatenation" | "command_name":
+            return "".join(word(part, variables, substitute) for part in node.children)
+        case "string":
+            source, pieces, done = node.text or b"", [], 1
+            for part in parts(node):
+                if part.type != "string_content":
+                    start = part.end_byte - len((part.text or b"").lstrip()) - node.start_byte
+                    pieces += [_quoted(source[done:start]), word(part, variables, substitute)]
+                    done = part.end_byte - node.start_byte
+            return "".join([*pieces, _quoted(source[done:-1])])
+        case "arithmetic_expansion" | "process_substitution" | "array":
+            return UNKNOWN
+        case _:
+            home = variables.get("HOME", UNKNOWN) if raw == "~" or raw.startswith("~/") else None
+            return home + raw[1:] if home else re.sub(r"\\(.)", r"\1", raw.replace("\\\n", ""), flags=re.S)
+
+
+def _quoted(source: bytes) -> str:
+    return re.sub(r'\\([$`"\\])|\\\n', lambda match: match[1] or "", source.decode(errors="replace"))

@@ -1,0 +1,222 @@
+"""The agent's files, as far as its calls show them: what it wrote, copied, linked and changed."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from itertools import count
+
+UNKNOWN = "\0"  # stands for text that the trace does not determine
+SKILL = "/\1skill"  # every folder in which the agent could see the skill is a link to this one
+
+_MAX_TEXT = 2**20
+_NEVER_RUN = (".html", ".htm", ".css", ".svg", ".xml", ".md", ".csv")
+_NOT_THE_SKILL = re.compile(r"(^|/)(node_modules|__pycache__|package(-lock)?\.json)(/|$)|\.(jpe?g|png|pptx|pdf|log)$")
+
+
+class TooIntricate(Exception):
+    """A command that would take too long to follow. It proves nothing."""
+
+
+@dataclass(frozen=True)
+class File:
+    id: int  # a copy has the id of its source, and each write gives a new one
+    text: str | None = None
+    exact: bool = True  # False after an edit that could not be followed
+    origin: str | None = None  # the skill's file of which this is an unchanged copy
+    foreign: str = ""  # why it cannot have come of the skill
+
+
+@dataclass(frozen=True)
+class Place:
+    """What the outcome of a call says about one command in it."""
+
+    sure: bool = True  # it runs, unless something fails aloud first
+    decisive: bool = True  # the call succeeds only if it does
+    heard: bool = True  # its errors reach the result
+    shown: bool = True  # its output reaches the result
+    log: str = ""  # the file that takes its errors instead
+    then: str = ""  # the command that runs only if it succeeds
+
+    @property
+    def masked(self) -> "Place":
+        return replace(self, decisive=False, then="")
+
+    @property
+    def maybe(self) -> "Place":
+        return replace(self, sure=False, decisive=False, then="")
+
+
+@dataclass
+class Launch:
+    """A script was started, or a library loaded."""
+
+    path: str
+    origin: str | None
+    place: Place
+    args: list[str] = field(default_factory=list)
+    inputs: dict[str, int] = field(default_factory=dict)  # the files that the arguments name, with their ids
+    imported: bool = False
+    called: bool = False
+    program: str = ""  # the agent's script, if it went through one
+    prints: list[str] = field(default_factory=list)  # what that script says once it is past the call
+    writes: list[str] = field(default_factory=list)
+    edits: list[str] = field(default_factory=list)  # the skill's files that had been changed by then
+    as_kept: dict[str, int] = field(default_factory=dict)  # scripts whose text was taken from the run folder
+    last: bool = True  # no other program follows it in the call
+
+
+@dataclass
+class Effects:
+    """What one call did besides changing files."""
+
+    launches: list[Launch] = field(default_factory=list)
+    pages: list[tuple[str, int, int | None]] = field(default_factory=list)  # a skill's file was printed, from, to
+    shown: set[str] = field(default_factory=set)  # other files that were printed
+    echoed: list[str] = field(default_factory=list)
+    programs: int = 0
+    as_kept: dict[str, int] = field(default_factory=dict)
+    fuel: int = 300_000
+    refused: bool = False  # the call's writes to the skill did not take effect
+
+
+class World:
+    def __init__(self, skill_dirs: Iterable[str], skill_files: Iterable[str], kept: Callable[[str], str | None]):
+        self._ids = count()
+        self._kept = kept
+        self.links = {_normal(directory): SKILL for directory in skill_dirs}
+        self.files = {f"{SKILL}/{name}": File(next(self._ids), origin=name) for name in skill_files}
+        self.edits: set[str] = set()
+        self.versions: dict[str, set[int]] = {}  # every id that a path has had
+        self.written: set[str] = set()
+        self.named: dict[str, int] = {}  # the last call in which a program was given, or printed, a file's name
+        self.line = 0
+        self.effects = Effects()
+
+    def spend(self, amount: int = 1) -> None:
+        self.effects.fuel -= amount
+        if self.effects.fuel < 0:
+            raise TooIntricate
+
+    def resolve(self, path: str, cwd: str, *, follow: bool = True) -> str:
+        """The real path. With `follow` off, a link in the last place is left as it is."""
+        names = _normal(posixpath.join(cwd, path)).split("/")[1:]
+        real = ""
+        for index, name in enumerate(names, 1):
+            real = f"{real}/{name}"
+            if follow or index < len(names):
+                real = self.links.get(real, real)
+        return real
+
+    def glob(self, pattern: str, cwd: str) -> list[str]:
+        real = self.resolve(pattern, cwd)
+        self.spend(len(self.files) // 20)
+        return [path for path in self.files if path.count("/") == real.count("/") and fnmatchcase(path, real)]
+
+    def below(self, path: str) -> list[str]:
+        self.spend(len(self.files) // 50)
+        return [name for name in self.files if name == path or name.startswith(f"{path}/")]
+
+    def origin(self, path: str) -> str | None:
+        return self.files[path].origin if path in self.files else None
+
+    def id(self, path: str) -> int:
+        if path not in self.files:
+            self._put(path, File(next(self._ids)), edit=False)
+        return self.files[path].id
+
+    def source(self, path: str) -> str | None:
+        """A script's text. If the calls do not show all of it, the file that the run kept stands in."""
+        file = self.files.get(path)
+        if file and not file.exact and (kept := self._kept(path)) is not None:
+            self.effects.as_kept[path] = file.id
+            return kept
+        return file.text if file else None
+
+    def write(self, path: str, text: str | None = None, *, append: bool = False, foreign: str = "") -> None:
+        old = self.files.get(path)
+        exact = text is not None and UNKNOWN not in text
+        if append and old:
+            text, exact = (old.text or "") + (text or ""), exact and old.exact and old.text is not None
+        if text and (len(text) > _MAX_TEXT or path.endswith(_NEVER_RUN)):
+            text = None
+        self._put(path, File(next(self._ids), text and text.replace(UNKNOWN, "_"), exact, foreign=foreign))
+
+    def alter(self, path: str, how: str) -> None:
+        """An edit that cannot be followed. The old text stands only if the edit says nothing about imports."""
+        for name in self.below(path) or [path]:
+            old = self.files.get(name) or File(0)
+            words = {"require", *(posixpath.basename(file).partition(".")[0] for file in self.skill_scripts)}
+            text = None if any(word in how for word in words) else old.text
+            self._put(name, File(next(self._ids), text, exact=False, foreign=old.foreign))
+
+    def copy(self, source: str, target: str, *, move: bool = False) -> None:
+        real = self.links.get(source, source)
+        if move and source in self.links:
+            self.links[target] = self.links.pop(source)
+            return
+        if not (names := self.below(real)):
+            foreign = "" if self._was_named(real) else f"a copy of {source}, which no command of the run made"
+            self._put(real, File(next(self._ids), foreign=foreign), edit=False)
+            names = [real]
+        for name in names:
+            self._put(target + name[len(real) :], self.files[name])
+        if move and real != target:
+            self.remove(real)
+
+    def link(self, source: str, target: str) -> None:
+        self.remove(target)
+        self.links[target] = source
+        self._note_edit(target, None)
+
+    def remove(self, path: str) -> None:
+        self.links = {link: to for link, to in self.links.items() if link != path and not link.startswith(f"{path}/")}
+        for name in self.below(path):
+            if self._note_edit(name, None):
+                del self.files[name]
+
+    def name(self, words: Iterable[str]) -> None:
+        for word in words:
+            if len(name := word.rpartition(UNKNOWN)[2].rpartition("/")[2].rpartition("=")[2]) < 200:
+                self.named[name] = self.line
+
+    def launch(self, path: str, place: Place, args: list[str], cwd: str) -> Launch:
+        inputs = [self.resolve(arg.rpartition("=")[2], cwd) for arg in args]
+        launch = Launch(path, self.origin(path), place, args, {name: self.id(name) for name in inputs})
+        launch.edits, launch.as_kept = sorted(self.edits), self.effects.as_kept
+        self.effects.launches.append(launch)
+        return launch
+
+    @property
+    def skill_scripts(self) -> list[str]:
+        return [file.origin for file in self.files.values() if file.origin and not file.origin.endswith(".md")]
+
+    def _was_named(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        endings = [name[index:] for index in range(len(name.rpartition(".")[0]) + 1)]
+        return UNKNOWN in path or any(part in self.named for part in (*endings, name.rpartition(".")[0] or name))
+
+    def _put(self, path: str, file: File, *, edit: bool = True) -> None:
+        if not edit or self._note_edit(path, file):
+            self.files[path] = file
+            self.versions.setdefault(path, set()).add(file.id)
+            self.written |= {path} if edit else set()
+
+    def _note_edit(self, path: str, file: File | None) -> bool:
+        """Records a change inside the skill. False if the change cannot have happened."""
+        name = path.removeprefix(f"{SKILL}/")
+        if name == path or _NOT_THE_SKILL.search(name):
+            return True
+        if self.effects.refused:
+            return False
+        if file and file.origin == name:
+            self.edits.discard(name)
+        else:
+            self.edits.add(name)
+        return True
+
+
+def _normal(path: str) -> str:
+    path = "/" + posixpath.normpath(path).lstrip("/")
+    return path.removeprefix("/private") if path.startswith(("/private/tmp/", "/private/var/")) else path  # macOS
