@@ -1,6 +1,7 @@
 """Confine a command with bubblewrap: it sees the system's programs, this Python, and the folders that it is given."""
 
 import functools
+import os
 import shutil
 import site
 import sys
@@ -21,6 +22,7 @@ _SETTINGS = """alternatives ca-certificates chromium chromium.d fonts group host
 # A checkout also holds runs and `.env`, so the product is shown package by package.
 _PACKAGES = ("base", "cli", "documents", "harness", "validators")
 _HIDDEN_PACKAGES = ("experiments", "skills")
+PYTHON = os.path.normpath(sys.executable)  # a ".." in it would pass through a folder that is not shown
 _SOCKET = "/run/bridge.sock"
 
 
@@ -50,16 +52,20 @@ class Sandbox:
         if self.bridge:
             port, socket = self.bridge
             words += ["--ro-bind", socket, _SOCKET]
-            command = [sys.executable, "-I", "-S", Path(__file__).with_name("bridge.py"), str(port), _SOCKET, *command]
+            command = [PYTHON, "-I", "-S", Path(__file__).with_name("bridge.py"), str(port), _SOCKET, *command]
         return [*map(str, [*words, "--remount-ro", "/", "--chdir", self.cwd, "--", *command])]
 
 
 def _shared_paths() -> list[Path]:
-    prefixes = {sys.prefix, sys.base_prefix, str(Path(sys.executable).resolve().parent.parent)}
-    python = [Path(prefix, part) for prefix in sorted(prefixes) for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    prefixes = {sys.prefix, sys.base_prefix, str(Path(PYTHON).resolve().parent.parent)}
+    python = [
+        Path(os.path.normpath(prefix), part)
+        for prefix in sorted(prefixes)
+        for part in ("bin", "lib", "lib64", "pyvenv.cfg")
+    ]
     python += [Path(site.getusersitepackages())] if site.ENABLE_USER_SITE else []
-    if Path(sys.executable).is_symlink():  # the link may pass through a folder that is itself a link
-        python.append(Path(sys.executable).parent / Path(sys.executable).readlink())
+    if Path(PYTHON).is_symlink():  # the link may pass through a folder that is itself a link
+        python.append(Path(PYTHON).parent / Path(PYTHON).readlink())
     paths = [*map(Path, _SYSTEM.split()), *(Path("/etc", name) for name in _SETTINGS.split()), *python]
     paths += [PRODUCT_ROOT / name for name in _PACKAGES]
     return [path for path in dict.fromkeys(paths) if not any(parent in paths for parent in path.parents)]
@@ -72,5 +78,5 @@ def sandbox_problem() -> str | None:
         return "the sandbox needs Linux"
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed (Debian and Ubuntu: apt install bubblewrap)"
-    trial = run(Sandbox(cwd="/").wrap([sys.executable, "-I", "-S", "-c", ""]), env={}, timeout=20)
+    trial = run(Sandbox(cwd="/").wrap([PYTHON, "-I", "-S", "-c", ""]), env={}, timeout=20)
     return None if trial.ok else f"bubblewrap cannot start here: {trial.complaint}"

@@ -3,13 +3,12 @@
 import shlex
 import shutil
 import site
-import sys
 from pathlib import Path
 
 from ..base.errors import SetupError
 from ..base.process import bare_environment
 from ..base.programs import find_chromium, installed
-from ..base.sandbox import Sandbox
+from ..base.sandbox import PYTHON, Sandbox
 from .runtimes import Launch, Runtime
 from .skills import Skill, copy_skill
 
@@ -62,7 +61,7 @@ class Stage:
         """Fill the first folder on the agent's PATH, and return the variables that those programs need."""
         env = {"PYTHONUSERBASE": site.getuserbase()} if site.ENABLE_USER_SITE else {}
         for name in ("python", "python3"):  # a link would lose the virtual environment
-            (self._bin / name).write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n', encoding="utf-8")
+            (self._bin / name).write_text(f'#!/bin/sh\nexec {shlex.quote(PYTHON)} "$@"\n', encoding="utf-8")
             (self._bin / name).chmod(0o755)
         programs = {name: shutil.which(name) for name in ("node", "soffice", "pdftoppm")}
         packages = installed("pptx-skill")
