@@ -1,17 +1,20 @@
 """Choose a layout for one slide's content, by measuring, and say what goes in each of its slots."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from ..deck.measure import LINE_HEIGHT, Font, text_width
 from ..outline import Outline, Stat
 from . import text
 from .exhibits import Exhibit
-from .layouts import GAP, Box, Layout, Slot
+from .layouts import GAP, Box, Layout, Role, Slot
 from .text import Spec, fit, text_shape
 from .theme import SMALLEST
 
 SMALLEST_TITLE, COMFORTABLE = 20, 20
+_LARGEST_NUMBER, _UNIT = 80, 0.45
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,7 @@ class Content:
     """Ways to write the citation, fullest first."""
     exhibit: Exhibit | None = None
     stats: Sequence[Stat] = ()
+    is_equation: bool = False
 
 
 @dataclass(slots=True)
@@ -38,20 +42,24 @@ class Arrangement:
 
 def cover(outline: Outline, layout: Layout) -> Arrangement | None:
     """The title slide. Authors who do not fit give way to "et al."."""
-    page = Arrangement(layout)
-    title = fit([outline.title], layout["title"], SMALLEST_TITLE)
+    page, title = Arrangement(layout), fit([outline.title], layout["title"], SMALLEST_TITLE)
     if not title:
         return None
-    page.put([outline.title], title)
-    names = [", ".join(outline.authors[:n]) + " et al." * (n < len(outline.authors)) for n in (12, 6, 3, 1)]
-    own_slot = bool(layout.all("authors") and outline.subtitle)
-    if own_slot:
-        name, slot = next(((n, slot) for n in names if (slot := fit([n], layout["authors"]))), ("", layout["authors"]))
-        page.put([name], slot)
-    for name in ([] if own_slot else names) + [""]:
-        lines = list(filter(None, (outline.subtitle, name)))
-        if slot := fit(lines, layout["subtitle"]):
-            page.put(lines, slot)
+    page.put([outline.title], _balanced(outline.title, title))
+    people = [author.replace(" ", "\N{NO-BREAK SPACE}") if len(author) < 32 else author for author in outline.authors]
+    credits = [", ".join(people[:count]) + " et al." * (count < len(people)) for count in (12, 6, 3, 1)]
+    shared = not (layout.all("authors") and outline.subtitle)
+    for credit in (*credits, ""):
+        texts = (
+            {"subtitle": [outline.subtitle, credit]}
+            if shared
+            else {"subtitle": [outline.subtitle], "authors": [credit]}
+        )
+        texts = {role: lines for role, given in texts.items() if (lines := list(filter(None, given)))}
+        slots = [fit(lines, layout[cast(Role, role)]) for role, lines in texts.items()]
+        if all(slots):
+            for lines, slot in zip(texts.values(), filter(None, slots), strict=True):
+                page.put(lines, slot)
             return page
     return None
 
@@ -73,32 +81,49 @@ def _frame(content: Content, layout: Layout, tight: bool = False) -> tuple[Arran
     title = fit([content.title], usual, SMALLEST_TITLE)
     if not title:
         return None
-    snug = replace(title, size=title.size - 2)
-    if len(text.lines(content.title, title)) == 2 and len(text.lines(content.title, snug)) == 1 and snug.size >= 26:
-        title = snug
+    one_line = replace(title, box=title.box._replace(y1=title.box.y0 + 2 * title.inset + 1.5 * title.size))
+    if tight and (smaller := fit([content.title], one_line, usual.size - 3)):
+        title = replace(title, size=smaller.size)
     spare = 0.0
     if tight and title.anchor == "t":
         cautious = replace(title, box=title.box._replace(x1=title.box.x1 - 0.03 * title.box.width))
-        spare = max(0, int(title.box.height - text.height([content.title], cautious) - 6))
+        spare = max(0, int(title.box.height - text.height([content.title], cautious) - 12))
         title = replace(title, box=title.box._replace(y1=title.box.y1 - spare))
-    page.put([content.title], title)
+    page.put([content.title], _balanced(content.title, title))
     page.put([content.label], layout["label"])
     source = layout["source"]
     page.put([next((line for line in content.sources if len(text.lines(line, source)) == 1), "")], source)
+    page.shapes += [{"id": "number"}] if layout.all("number") else []
     page.merit = min(1, title.size / 26)
     return page, spare
+
+
+def _balanced(title: str, slot: Slot) -> Slot:
+    """Narrowed where a title would otherwise leave a word or two alone on its second line."""
+    lines = text.lines(title, slot)
+    if len(lines) != 2 or lines[1].width > 0.3 * lines[0].width or slot.centred:
+        return slot
+    narrow = replace(slot, box=slot.box._replace(x1=round(slot.box.x0 + 0.8 * slot.box.width)))
+    return narrow if len(text.lines(title, narrow)) == 2 else slot
 
 
 def _text(content: Content, layout: Layout, smallest: float) -> Arrangement | None:
     framed = _frame(content, layout)
     slots = layout.all("card") or [layout["body"]]
     groups = [[bullet] for bullet in content.bullets] if layout.all("card") else [content.bullets]
-    sized = [fit(group, slot, smallest) for group, slot in zip(groups, slots, strict=True)]
+    sized = [_roomy(group, slot) or fit(group, slot, smallest) for group, slot in zip(groups, slots, strict=True)]
     if not framed or not all(sized):
         return None
     for group, slot in zip(groups, slots, strict=True):
         framed[0].put(group, replace(slot, size=min(slot.size for slot in sized if slot)))
     return framed[0]
+
+
+def _roomy(paragraphs: Sequence[str], slot: Slot) -> Slot | None:
+    """A little text is set larger than usual."""
+    part = slot.box._replace(y1=slot.box.y0 + 0.7 * slot.box.height)
+    large = fit(paragraphs, replace(slot, box=part, size=slot.size + 2), slot.size)
+    return replace(slot, size=large.size) if large else None
 
 
 def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) -> Iterator[Arrangement | None]:
@@ -115,6 +140,8 @@ def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) ->
             body = replace(layout["body"], box=layout["body"].box._replace(y0=layout["body"].box.y0 - spare))
         else:
             room = room._replace(y0=room.y0 - spare)
+        if name == "Equation":
+            body = layout["body"]
         if name == "Exhibit beside Text":
             whole = room._replace(x1=layout["body"].box.x1)
             fitted = exhibit.fit(whole._replace(x1=whole.x1 - share * whole.width - GAP))
@@ -134,9 +161,11 @@ def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) ->
         if layout["exhibit"].name:
             shape = {"id": layout["exhibit"].name} | {key: value for key, value in shape.items() if key != "type"}
         page.shapes.insert(2, shape)
-        page.merit *= fitted.merit * (0.93 if name == "Tall Exhibit" else 1)
+        page.merit *= fitted.merit * {"Tall Exhibit": 0.93, "Equation": 1.15}.get(name, 1)
         if body and bullets:
-            if not (body := fit(bullets, body)):
+            airy = fit(bullets, replace(body, box=body.box._replace(y1=body.box.y0 + 0.85 * body.box.height)), 18)
+            narrow = body.box.width < 400
+            if not (body := replace(body, size=airy.size) if airy and narrow else fit(bullets, body)):
                 return None
             page.put(bullets, body)
             page.merit *= (body.size / COMFORTABLE) ** (0.9 if body.size < COMFORTABLE else 0.3)
@@ -147,8 +176,15 @@ def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) ->
         yield from (attempt("Exhibit beside Text", share=share) for share in (0.4, 0.33, 0.27))
     else:
         yield attempt("Exhibit")
-    if "Tall Exhibit" in layouts:
-        yield attempt("Tall Exhibit")
+    special = "Equation" if content.is_equation else "Tall Exhibit"
+    if special in layouts and (bullets or not content.is_equation):
+        yield attempt(special)
+
+
+def _with_unit(value: str) -> tuple[str, str]:
+    """ "3.4" and " seconds": a unit that is a word is set smaller."""
+    found = re.fullmatch(r"(.*\d\S*)( \D+)", value)
+    return (found[1], found[2]) if found else (value, "")
 
 
 def _numbers(content: Content, layout: Layout) -> Arrangement | None:
@@ -157,8 +193,10 @@ def _numbers(content: Content, layout: Layout) -> Arrangement | None:
         return None
     page, bottom = framed[0], body.box.y1
     inner = (cards[0].box.width - 2 * cards[0].inset) * text.SLACK
-    widest = max(text_width(stat.value, Font(cards[0].font, 1, bold=True)) for stat in content.stats)
-    large = int(min(60, inner / max(widest, 1)))
+    values = [_with_unit(text.plain(stat.value)) for stat in content.stats]
+    em = Font(cards[0].font, 1, bold=True)
+    widest = max(text_width(number, em) + _UNIT * text_width(unit, em) for number, unit in values)
+    large = int(min(_LARGEST_NUMBER, inner / max(widest, 1)))
     for size in range(int(cards[0].size), SMALLEST - 1, -1):
         labels = max(text.height([stat.label], replace(cards[0], size=size)) for stat in content.stats)
         under = text.height(content.bullets, replace(body, size=size)) + GAP + 4 if content.bullets else 0
@@ -166,12 +204,15 @@ def _numbers(content: Content, layout: Layout) -> Arrangement | None:
         air = bottom - cards[0].box.y0 - needs - under
         if air < 0 or large < SMALLEST:
             continue
-        top = cards[0].box.y0 + max(0, air - 40) * 0.35
-        end = top + needs + min(air, 40)
-        for stat, card in zip(content.stats, cards, strict=True):
-            value = {"text": stat.value, "size": large, "bold": True, "color": "accent1", "space_after": 6}
+        top = cards[0].box.y0 + max(0, air - 12) * 0.4
+        end = top + needs + min(air, 12)
+        for stat, (number, unit), card in zip(content.stats, values, cards, strict=True):
+            runs = [number, {"text": unit, "size": max(SMALLEST, int(large * _UNIT))}] if unit else [number]
+            value = {"runs": runs, "size": large, "bold": True, "color": "accent1", "space_after": 6}
             shape = text.shape(replace(card, box=card.box._replace(y0=top, y1=end)), layout)
-            shape.pop("size", None)
+            shape = {key: value for key, value in shape.items() if key != "size"} | (
+                {"fill": "bg2"} if card.fill else {}
+            )
             page.shapes.append(shape | {"text": [value, {"runs": text.runs(stat.label), "size": size}]})
         page.put(content.bullets, replace(body, size=size, box=body.box._replace(y0=min(end + GAP, bottom))))
         return page

@@ -1,7 +1,6 @@
 """An outline in, a deck out."""
 
 import os
-import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from ..deck import apply_edits
 from ..deck.deck import Deck
 from ..outline import Outline, Slide, parse_outline, refuse, slide_name
 from ..paper.model import Equation, Paper, Visual
-from ..planner.prose import sentences_of
+from ..planner.prose import caption_title
 from ..wording import language_code, section_label
 from .arrange import Arrangement, Content, arrange, cover
 from .exhibits import Exhibit, Formula, Plot, Table
@@ -103,7 +102,8 @@ class _Builder:
         exhibit = self._exhibit(slide, item)
         notes, pages = self.sources.notes(slide, item)
         label = section_label(slide.section, self.language)
-        content = Content(label, slide.title, slide.bullets, self._citations(item, pages), exhibit, slide.stats)
+        citations = self._citations(slide, item, pages)
+        content = Content(label, slide.title, slide.bullets, citations, exhibit, slide.stats, bool(slide.equation))
         if (
             item
             and isinstance(exhibit, Table)
@@ -113,7 +113,7 @@ class _Builder:
             content = replace(content, exhibit=part, sources=[f"{self.sources.citation(item)} (excerpt)"])
         for kept in range(len(slide.bullets), -1 if exhibit or slide.stats else 0, -1):
             wishes = ["Side Title", f"{kept} Points"][:: -1 if self.last_text == "Side Title" else 1]
-            wishes = ["Takeaways"] if slide.section == "conclusion" else wishes
+            wishes = ["Takeaways"] if slide.section == "conclusion" and kept > 1 else wishes
             if page := arrange(replace(content, bullets=slide.bullets[:kept]), self.layouts, wishes):
                 if kept < len(slide.bullets):
                     self.warnings.append(f"{name}: only {kept} of its bullets fit; the rest are in the notes")
@@ -145,14 +145,13 @@ class _Builder:
             return Plot(slide.chart, f"{slide.chart.type.title()} chart: {plain(slide.title)}")
         return Formula(slide.equation) if slide.equation else None
 
-    def _citations(self, item: Visual | Equation | None, pages: list[int]) -> list[str]:
-        authors = self.outline.authors
-        who = re.split(r"\s", authors[0])[-1] + " et al." * (len(authors) > 1) if authors else ""
+    def _citations(self, slide: Slide, item: Visual | Equation | None, pages: list[int]) -> list[str]:
         if item is None:
-            return [", ".join(filter(None, (who, cite(pages)))), cite(pages[:4])]
+            return [" · ".join(filter(None, (plain(self.outline.title), cite(pages)))), cite(pages[:6])]
         where = self.sources.citation(item)
-        captions = sentences_of(item.caption)[:1] if isinstance(item, Visual) else []
-        return [*(f"{where}: {caption}" for caption in captions), " · ".join(filter(None, (who, where))), where]
+        caption = caption_title(item.caption, 130) if isinstance(item, Visual) else None
+        news = caption and caption not in slide.title and slide.title not in caption
+        return [*([f"{where}: {caption}"] if news else []), f"{where} · {plain(self.outline.title)}", where]
 
 
 def _add_slide(page: Arrangement, notes: str) -> Spec:

@@ -43,7 +43,7 @@ class Picture:
 
     def shape(self, box: Box) -> Spec:
         inner = [box.x0 + self.mat, box.y0 + self.mat, box.x1 - self.mat, box.y1 - self.mat]
-        border = {"line": "#FFFFFF", "line_width": self.mat} if self.mat else {}
+        border = {"fill": "#FFFFFF", "line": "#FFFFFF", "line_width": self.mat} if self.mat else {}
         return {"type": "picture", "name": self.name, "alt": self.alt, "image": self.image, "box": inner, **border}
 
 
@@ -149,7 +149,7 @@ class Plot:
         if len(series) == 1 and chart.series[0].name:
             spec["title"] = chart.series[0].name
         if labelled := len(series) * len(chart.categories) <= 14:
-            spec["labels"] = {"show": ["value"], "position": "top" if chart.type == "line" else "outside_end"}
+            spec["labels"] = {"show": ["value"], "position": "above" if chart.type == "line" else "outside_end"}
         if chart.type in ("bar", "column"):
             positive = all(value is None or value >= 0 for series in chart.series for value in series.values)
             spec["y_axis"] = {"visible": not labelled, "gridlines": not labelled} | ({"min": 0} if positive else {})

@@ -48,6 +48,7 @@ class Slot:
     font: str = ""
     bold: bool = False
     capitals: bool = False
+    centred: bool = False
     stress: str = ""
     """The colour of its bold words, as the deck names it."""
     anchor: Literal["t", "ctr", "b"] = "t"
@@ -92,7 +93,7 @@ class Layout:
 def theme_layouts(theme: Theme) -> dict[str, Layout]:
     """Every layout of a theme, by name."""
     content = Box(LEFT, TOP, RIGHT, BOTTOM)
-    label = Slot("label", Box(LEFT, 24, RIGHT, 46), colour="accent", bold=True, capitals=True)
+    label = Slot("label", Box(LEFT, 21, RIGHT, 44), colour="accent", bold=True, capitals=True)
     title = Slot("title", Box(LEFT, 46, RIGHT, 118), theme.title_size, font=theme.heading_font, bold=True, leading=0.9)
     body = Slot("body", content, theme.body_size, marker="bullet", indent=22, stress="accent1")
     source = Slot("source", Box(LEFT, 502, 850, 522), CITATION_SIZE, "muted", anchor="ctr")
@@ -118,24 +119,24 @@ def theme_layouts(theme: Theme) -> dict[str, Layout]:
 
     def numbers(count: int) -> Layout:
         boxes = content._replace(y1=330).columns(count)
-        cards = [Slot("card", box, beside.size, fill="surface", inset=20) for box in boxes]
+        cards = [Slot("card", box, theme.body_size, fill="surface", inset=22) for box in boxes]
         return plain(f"Key Numbers ({count})", *cards, replace(beside, box=content._replace(y0=330 + GAP)))
 
     panel = Ornament("rect", Box(0, 0, PANEL, HEIGHT), "cover")
     inner = PANEL + 40
     panel_label, panel_source = (
-        on_cover(label, LEFT, 24, PANEL - 24, 46),
+        on_cover(label, LEFT, 21, PANEL - 24, 44),
         replace(source, box=Box(inner, 502, 850, 522)),
     )
     layouts = [
         Layout(
             "Title Slide",
             (
-                on_cover(title, 72, 64, 740, 268, size=theme.title_size + 20, anchor="b"),
-                on_cover(Slot("subtitle", content, theme.body_size), 72, 304, 660, 402),
-                replace(Slot("authors", Box(72, 414, 640, 492), 18), colour="accent2"),
+                on_cover(title, 72, 56, 868, 284, size=theme.title_size + 24, anchor="b"),
+                on_cover(Slot("subtitle", content, theme.body_size), 72, 322, 680, 416),
+                replace(Slot("authors", Box(72, 426, 640, 506), 20), colour="accent2"),
             ),
-            (*_arcs(WIDTH, 300), Ornament("rect", Box(72, 283, 144, 288), "accent2")),
+            (*_arcs(WIDTH, 300), Ornament("rect", Box(72, 300, 144, 305), "accent2")),
             "cover",
         ),
         plain("Title and Content", body),
@@ -143,7 +144,7 @@ def theme_layouts(theme: Theme) -> dict[str, Layout]:
             "Side Title",
             (
                 panel_label,
-                on_cover(title, LEFT, 56, PANEL - 24, 400, leading=0.95),
+                on_cover(title, LEFT, 56, PANEL - 24, 400, size=theme.title_size + 2, leading=0.95),
                 replace(body, box=Box(inner, 40, RIGHT, BOTTOM), anchor="ctr"),
                 panel_source,
                 number,
@@ -162,13 +163,19 @@ def theme_layouts(theme: Theme) -> dict[str, Layout]:
             Slot("exhibit", content._replace(x1=600)),
             replace(beside, box=content._replace(x0=600 + GAP), anchor="ctr"),
         ),
+        plain(
+            "Equation",
+            Slot("exhibit", content._replace(y1=316)),
+            replace(body, box=content._replace(y0=348), anchor="ctr"),
+            ornaments=(Ornament("rect", Box(0, 332, WIDTH, HEIGHT), "surface"),),
+        ),
         Layout(
             "Tall Exhibit",
             (
                 panel_label,
-                on_cover(title, LEFT, 56, PANEL - 24, 220, size=theme.title_size - 2, leading=0.95),
+                on_cover(title, LEFT, 56, PANEL - 24, 250, size=theme.title_size - 2, leading=0.95),
                 Slot("exhibit", Box(PANEL + GAP, 20, WIDTH - GAP, BOTTOM + 4)),
-                on_cover(beside, LEFT, 236, PANEL - 24, 516, size=max(SMALLEST, theme.body_size - 4)),
+                on_cover(beside, LEFT, 266, PANEL - 24, 516),
                 panel_source,
                 number,
             ),

@@ -92,7 +92,8 @@ def _theme(theme: Theme) -> str:
     scripts = {"Hans": "Microsoft YaHei", "Hant": "Microsoft JhengHei", "Jpan": "Yu Gothic", "Hang": "Malgun Gothic"}
     others = "".join(f'<a:font script="{script}" typeface="{face}"/>' for script, face in scripts.items())
     fonts = "".join(
-        f'<a:{kind}Font><a:latin typeface="{escape(font)}"/><a:ea typeface=""/><a:cs typeface=""/>{others}</a:{kind}Font>'
+        f'<a:{kind}Font><a:latin typeface="{escape(font)}"/><a:ea typeface=""/><a:cs typeface=""/>'
+        f"{others}</a:{kind}Font>"
         for kind, font in (("major", theme.heading_font), ("minor", theme.body_font))
     )
     fill = '<a:solidFill><a:schemeClr val="phClr"/></a:solidFill>'

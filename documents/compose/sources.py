@@ -18,7 +18,7 @@ from ..planner.prose import terms
 from .exhibits import Picture
 from .text import plain
 
-_LARGEST_ZOOM = {Visual: 4.5, Equation: 3.2}
+_LARGEST_ZOOM = {Visual: 4.5, Equation: 4}
 _POINTS_PER_PIXEL = 1.0
 _EMBEDDABLE = (".png", ".jpg", ".jpeg", ".gif")
 _MAX_IMAGE_BYTES = 64 * 2**20

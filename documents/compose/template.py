@@ -40,7 +40,8 @@ def template_layouts(deck: Deck) -> dict[str, Layout]:
     floor = min(body.box.y1, height - 8, *furniture)
     room = Box(max(body.box.x0, 0), max(body.box.y0, end + 4), min(body.box.x1, width), floor - _SOURCE - 4)
     source = Slot("source", _inner(body, floor - _SOURCE, floor), CITATION_SIZE, body.colour, body.font, anchor="ctr")
-    frame = (label, replace(title, box=title.box._replace(y0=top + _LABEL, y1=end)), source)
+    number = [Slot("number", Box(*s.box), name="number") for s in layout.shapes() if s.placeholder == "number"]
+    frame = (label, replace(title, box=title.box._replace(y0=top + _LABEL, y1=end)), source, *number)
     body = replace(body, box=room)
 
     def variant(name: str, *slots: Slot) -> Layout:
@@ -94,6 +95,7 @@ def _slot(role: Role, shape: Shape, holders: list[Shape], largest: int) -> Slot:
         font=run.font,
         bold=run.bold,
         capitals=run.caps,
+        centred=paragraph.align != "left",
         anchor=_ANCHORS.get(shape.frame.anchor, "t"),
         marker="bullet" if role != "title" else "",
         inset=max(shape.frame.insets),

@@ -45,7 +45,7 @@ def lines(text: str, slot: Slot) -> list[Line]:
     font = Font(slot.font, slot.size, slot.bold)
     spans = [
         (run["text"].upper() if slot.capitals else run["text"], replace(font, bold=slot.bold or "bold" in run))
-        for run in runs(text, not slot.bold)
+        for run in runs(text, bool(slot.stress))
     ]
     return wrap_spans(spans, (slot.box.width - 2 * slot.inset - slot.indent) * SLACK)
 
@@ -69,7 +69,7 @@ def text_shape(paragraphs: Sequence[str], slot: Slot, layout: Layout) -> Spec:
     written = []
     for index, text in enumerate(paragraphs):
         tint = {"color": slot.stress} if slot.stress else {}
-        parts = [run | tint if "bold" in run else run for run in runs(text, not slot.bold)]
+        parts = [run | tint if "bold" in run else run for run in runs(text, bool(slot.stress))]
         written.append({"runs": parts} | ({"space_before": gap if index else 0} if slot.marker else {}))
     return shape(slot, layout) | {"text": written}
 
@@ -79,13 +79,7 @@ def shape(slot: Slot, layout: Layout) -> Spec:
     if not slot.name:
         style = {"size": slot.size, "color": slot.colour, "bold": slot.bold, "anchor": _ANCHORS[slot.anchor]}
         frame = {"box": list(slot.box), "insets": [slot.inset] * 4, "autofit": "none", "wrap": True}
-        return {
-            "type": "text",
-            "name": slot.role.title(),
-            **frame,
-            **style,
-            **({"fill": slot.fill} if slot.fill else {}),
-        }
+        return {"type": "text", "name": slot.role.title(), **frame, **style}
     changes = {"box": list(slot.box), "size": slot.size, "anchor": _ANCHORS[slot.anchor]}
     if not layout.inherits:
         return {"id": slot.name, "line_spacing": slot.leading, "space_after": 0, "autofit": "none", **changes}

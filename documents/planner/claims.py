@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,34 +11,12 @@ from ..outline import Section as Role
 from ..paper.labels import LABEL, labels_in
 from ..paper.model import Equation, Paper, Visual
 from . import prose
+from .lexicon import CUES, GLOSSARY
 from .roles import section_roles
 
 BRIEF, LONGEST = 165, 210
-_GLOSSARY = re.compile(r"Here,? \S{1,3} (?:is|denotes) [^()\[\]]+\.")
+"""Letters: a longer sentence is cut if it can be, and past `LONGEST` is left out if it cannot."""
 Vector = dict[str, float]
-CUES = {
-    name: re.compile(pattern, re.IGNORECASE)
-    for name, pattern in {
-        "problem": r"\b(?:however|challeng|difficult|problem|limit|lack|fail|expensive|costly|cannot|preclud|constraint"
-        r"|bottleneck|suffer|unfortunately|remains?\b|important|critical|crucial|poorly|hard\b|waste|need)"
-        r"|问题|缺点|挑战|困难|然而|重要",
-        "idea": r"\b(?:we|this (?:paper|work|study|article|thesis)) (?:\w+ )?(?:propos|present|introduc|develop|describ"
-        r"|design|built|build|investigat|show that)|\bour (?:\w+ )?(?:approach|method|model|contribution|goal|system)"
-        r"|\b(?:(?:key|basic|main) idea|aims? (?:of|to)|is (?:proposed|presented))|本文(?:提出|介绍)|我们提出",
-        "finding": r"\b(?:outperform|achiev|improv|better|best|higher|lower|faster|reduc|increas|decreas|significantly"
-        r"|surpass|state.of.the.art|superior|robust|we (?:find|found|observe|show)|(?:show|suggest|indicate|demonstrate)s? that|fell\b"
-        r"|rose\b|cuts?\b|saves?\b|removes?\b)|表明|提[高升]|优于|显著",
-        "outlook": r"\b(?:future|we plan|limitation|remains? to|open (?:question|problem)|further (?:work|research))"
-        r"|未来|有待",
-        "vague": r"(?<=\w )(?:this|these|those|such) (?!paper|work|study|as\b|that\b)",
-        "setup": r"\b(?:we|were|was) (?:\w+ )?(?:set|used?|train|trained|ran|run|follow|followed|performed|chose|chosen"
-        r"|estimate|generated?|increased)\b",
-        "ours": r"\b(?:we|our|proposed|this (?:paper|work|study))\b|本文|我们",
-        "pointer": r"\b(?:shows?|summari[sz]es|lists|presents|illustrates|depicts|denotes?|refer|we call|error bars?|axis|panels?"
-        r"|(?:shown|presented|(?:un)?listed|indicated|plotted|marked|highlighted)|(?:summari[sz]ed|reported) in|dashed"
-        r"|(?:left|right|top|bottom) (?:figure|plot|row|column)|circles?|bold|parenthes[ie]s|dots|columns|curve \d\w*|plots?)\b(?! that)",
-    }.items()
-}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -87,6 +66,9 @@ class Claims:
             bonus = 0.12 * opens - 0.5 * paper.sections[index].appendix
             if not sentence.damaged and (claim := self._claim(sentence.text, place, bonus)):
                 self.body.append(claim)
+        self._naming = sorted({-1, *(mention.order for mentions in self.mentions.values() for mention in mentions)})
+        self.unknown_grammar = sum(prose.has_verb(claim.text) for claim in self.body) < 0.3 * len(self.body)
+        """Neither English nor Chinese, so that no sentence can be safely cut."""
 
     def of(self, *roles: Role) -> list[Claim]:
         return [claim for claim in self.body if claim.role in roles]
@@ -96,14 +78,18 @@ class Claims:
         found = (self._claim(part, (visual.page, role, -1, -1, i - len(parts)), 0) for i, part in enumerate(parts))
         return [claim for claim in found if claim and prose.has_verb(claim.text)]
 
-    def glossary(self, equation: Equation) -> Claim | None:
-        """The sentence that says what an equation's symbols stand for."""
+    def glossary(self, equation: Equation) -> list[Claim]:
+        """The sentence that says what an equation's symbols stand for, if there is one."""
         for order, (index, sentence) in enumerate(self.sentences):
             near = 0 <= sentence.paragraph - equation.paragraph <= 1 and not sentence.damaged
-            if near and _GLOSSARY.fullmatch(sentence.text) and len(sentence.text) <= BRIEF:
+            if near and GLOSSARY.fullmatch(sentence.text) and len(sentence.text) <= BRIEF:
                 place = (sentence.page, self.roles[index], index, sentence.paragraph, order)
-                return Claim(sentence.text, *place, 1, self.vector(sentence.text), frozenset({"pointer"}), False)
-        return None
+                return [Claim(sentence.text, *place, 1, self.vector(sentence.text), frozenset({"pointer"}), False)]
+        return []
+
+    def last_mention(self, order: int) -> int:
+        """The latest sentence, up to this one, that names a figure or a table."""
+        return self._naming[bisect_right(self._naming, order) - 1]
 
     def vector(self, text: str) -> Vector:
         weights = {t: (1 + math.log(n)) * self.rarity.get(t, 1) for t, n in Counter(prose.terms(text)).items()}
@@ -122,7 +108,7 @@ class Claims:
         vector = self.vector(text)
         cues = frozenset(name for name, cue in CUES.items() if cue.search(sentence if name == "problem" else text))
         jargon = len(re.findall(r"\b[A-Z]{2,}|\(|\d+", text))
-        score = bonus + 2 * similarity(vector, self.thesis) - max(0, prose.length(text) - 140) / 350
+        score = bonus + 2 * similarity(vector, self.thesis) - max(0, prose.length(text) - 120) / 260
         score -= max(0, jargon - 3) * 0.05 + jargon * 0.08 * self.plain_words + 0.2 * (len(vector) < 5)
         score -= 0.25 * (not prose.has_verb(text))
         score -= 0.2 * ("vague" in cues) + 0.15 * ("setup" in cues and place[1] == "results")

@@ -6,20 +6,17 @@ from collections.abc import Sequence
 from ..outline import Section as Role
 from ..paper.model import Section
 
-_CUES: tuple[tuple[Role, str], ...] = (
-    ("overview", r"^abstract|^摘\s*要|zusammenfassung|résumé|resumen"),
-    ("conclusion", r"conclu|^summary|closing|final remarks|结论|结束语|结语|总结|fazit"),
-    (
-        "results",
-        r"result|experiment|evaluat|finding|performance|case stud|benchmark|ablation|实验|结果|评[测估]|ergebnis",
-    ),
-    ("discussion", r"discussion|limitation|future|outlook|threats|讨论|展望|diskussion"),
-    (
-        "background",
-        r"introduc|background|motivation|related|prior |previous |literature|preliminar|引言|绪论|背景|简介|相关|einleitung",
-    ),
-    ("method", r"method|approach|model|architecture|algorithm|design|framework|implementation|material|方法|模型|算法"),
-)
+_CUES: dict[Role, str] = {  # the first that matches wins
+    "overview": r"^abstract|^摘\s*要|zusammenfassung|résumé|resumen",
+    "conclusion": r"conclu|^summary|closing|final remarks|takeaway|结论|结束语|结语|总结|fazit",
+    "results": r"r[eé]sult|experiment(?!al (?:set|design|proc))|evaluat|finding|performance|case stud|benchmark"
+    r"|ablation|实验|结果|评[测估]|ergebnis",
+    "discussion": r"dis[ck]us+i[oó]n|limitation|future|outlook|threats|讨论|展望",
+    "background": r"introdu|background|motivation|related|prior |previous |literature|preliminar|^(?:the )?problem$"
+    r"|引言|绪论|背景|简介|相关|einleitung",
+    "method": r"m[eé]th?od|approach|model|architecture|algorithm|design|framework|implementation|material|set-?up"
+    r"|方法|模型|算法",
+}
 
 
 def section_roles(sections: Sequence[Section]) -> list[Role]:
@@ -62,7 +59,7 @@ def is_generic(title: str) -> bool:
 
 
 def _cue(title: str) -> Role | None:
-    return next((role for role, cue in _CUES if re.search(cue, title.lower())), None)
+    return next((role for role, cue in _CUES.items() if re.search(cue, title.lower())), None)
 
 
 def _split_results(sections: Sequence[Section], roles: list[Role]) -> None:
