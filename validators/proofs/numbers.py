@@ -14,8 +14,8 @@ _NUMBER = re.compile(
 )
 _UNITS = {"k": 3, "thousand": 3, "万": 4, "m": 6, "million": 6, "亿": 8, "b": 9, "billion": 9}
 _UNITS |= dict.fromkeys(("%", "percent", "per cent"), -2)
-_SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred".split()
+_SPELLED = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred"]
 _REFERENCES = re.compile(
     r"https?://\S+|arxiv:?\s*[\d.v]+|\bdoi:?\s*\S+|\[[\d,\s–-]+\]|第\s*[\d.]+\s*[页章节]"
     r"|(?:\b(?:pp?|pages?|slides?|fig(?:ure)?s?|tab(?:le)?s?|eq(?:uation)?s?|sec(?:tion)?s?|step|part)\b\.?|[§图表])"

@@ -6,8 +6,9 @@ instead counts when its words, its slide's words and its place in the deck agree
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ...documents.wording import LANGUAGES, section_label
 from .shown import ShownSlide, Text
 from .words import HAN, content_words, fold, foreign_words, words
 
@@ -105,10 +106,15 @@ def _hits(cues: str, text: str) -> int:
     return sum(form in spaced for form in forms)
 
 
+def _is_label(text: str, section: Any) -> bool:
+    """Whether `text` is the section's name in one of the languages that our own decks are made in."""
+    return any(fold(section_label(section, language)) in fold(text).split("\n") for language in LANGUAGES)
+
+
 def _named(slide: _Read) -> set[str]:
     """Words that name three sections or more are a list of keywords, or a menu, and name none."""
     in_heading, in_labels = (
-        {section for section, cues in _NAMES.items() if _hits(cues, text)}
+        {section for section, cues in _NAMES.items() if _hits(cues, text) or _is_label(text, section)}
         for text in (slide.heading, "\n".join(slide.labels))
     )
     named = (in_heading if len(in_heading) < 3 else set()) | (in_labels if len(in_labels) < 3 else set())

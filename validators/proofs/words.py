@@ -6,7 +6,7 @@ import unicodedata
 HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]|[^\W\d_{HAN}]+")
 SMALL_WORDS = frozenset(
-    "a an the of and or in on at to for from by with as is are its their this that these vs versus via".split()
+    ["a", "an", "the", "of", "and", "or", "in", "on", "at", "to", "for", "from", "by", "with", "as", "is", "are", "its", "their", "this", "that", "these", "vs", "versus", "via"]
 )
 
 

@@ -1,0 +1,100 @@
+"""Reads a tile's text by its look: short pieces of each line are sought near where the reference has them.
+
+That is only sound where the tile was drawn in a font with the reference's metrics. The deck itself shows where
+that is: a paragraph is held to its wording when the other paragraphs in its font were found.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from .boxes import Box
+from .pixels import Pixels
+from .reference import Block
+
+_HEIGHT, _WIDTH = 6, 26  # of a piece, in pixels
+_NEAR, _FAR = 1, 16
+_FOUND = 0.72  # correlation
+_SMALLEST_TYPE = 3.6  # pixels
+_LEAST_WITNESSES, _AGREEMENT = 12, 0.85
+
+
+@dataclass
+class Reading:
+    block: Block
+    found: list[bool]
+    """Each piece, in reading order."""
+    places: list[Box]
+    """Where the pieces that were found lie in the tile."""
+
+    @property
+    def differs(self) -> bool:
+        missed = self.found.count(False)
+        if self.block.wraps:  # a line may break a word earlier or later
+            return missed > max(len(self.found) / 2, len(self.block.lines))
+        return missed > 1 and (missed >= len(self.found) / 2 or "00" in "".join(str(int(seen)) for seen in self.found))
+
+
+def read_tile(tile: Pixels, reference: Pixels, blocks: list[Block]) -> list[Reading]:
+    readings = [Reading(block, [], []) for block in blocks]
+    pieces = [(reading, x, y) for reading in readings for x, y in _pieces(reading.block, reference.shape)]
+    if not pieces:
+        return readings
+    xs, ys = (np.array([piece[axis] for piece in pieces]) for axis in (1, 2))
+    cells = sliding_window_view(reference, (_HEIGHT, _WIDTH + 1))[ys, xs]
+    templates = np.stack(
+        [_unit(cells[..., :-1]), _unit((cells[..., :-1] + cells[..., 1:]) / 2)], 2
+    )  # half a pixel apart
+    windows = sliding_window_view(np.pad(tile, _FAR, "edge"), (_HEIGHT, _WIDTH))
+    near = np.arange(-_NEAR, _NEAR + 1) + _FAR
+    candidates = _unit(windows[ys[:, None, None] + near[:, None], xs[:, None, None] + near])
+    scores = (candidates.reshape(len(xs), -1, _HEIGHT * _WIDTH) @ templates).max(2)
+    for (reading, x, y), template, close in zip(pieces, templates, scores, strict=True):
+        if not template.any():
+            continue
+        dy, dx = divmod(int(close.argmax()), len(near))
+        score, left, top = close.max(), x + dx - _NEAR, y + dy - _NEAR
+        if score < _FOUND and reading.found.count(False) < 12:
+            room = reading.block.room
+            first, last = (int(room[0]), int(room[2]) - _WIDTH) if reading.block.wraps else (x, x)
+            first, last = max(min(first, x - _FAR), 0), max(last, x + _FAR)
+            wide = (_unit(windows[y : y + 2 * _FAR + 1, first + _FAR : last + _FAR + 1]) @ template).max(2)
+            dy, dx = divmod(int(wide.argmax()), wide.shape[1])
+            score, left, top = wide.max() - 0.03, first + dx, y + dy - _FAR  # more tries find more by chance
+        reading.found.append(bool(score >= _FOUND))
+        if score >= _FOUND:
+            reading.places.append((left, top, left + _WIDTH, top + _HEIGHT))
+    return readings
+
+
+def trusted(readings: list[Reading]) -> list[bool]:
+    """For each reading, whether enough other text in its font was found for it to be believed."""
+    tried, found = Counter[str](), Counter[str]()
+    for reading in readings:
+        tried[reading.block.style] += len(reading.found)
+        found[reading.block.style] += sum(reading.found)
+
+    def believed(reading: Reading) -> bool:
+        others = tried[reading.block.style] - len(reading.found)
+        return others >= _LEAST_WITNESSES and found[reading.block.style] - sum(reading.found) >= _AGREEMENT * others
+
+    return [bool(reading.found) and believed(reading) for reading in readings]
+
+
+def _pieces(block: Block, shape: tuple[int, ...]) -> list[tuple[int, int]]:
+    pieces = []
+    for x0, y0, x1, y1 in block.lines if block.style else ():
+        if y1 - y0 >= _SMALLEST_TYPE and x1 - x0 >= _WIDTH:
+            count = round((x1 - x0) / _WIDTH)
+            step = (x1 - x0 - _WIDTH) / max(count - 1, 1)
+            pieces += [(round(x0 + step * n), round((y0 + y1 - _HEIGHT) / 2)) for n in range(count)]
+    return [(x, y) for x, y in pieces if 0 <= x < shape[1] - _WIDTH and 0 <= y <= shape[0] - _HEIGHT]
+
+
+def _unit(patches: Pixels) -> Pixels:
+    """Flat, of length one, and less each row's mean, which any line of text would share. A faint patch is zero."""
+    flat = (patches - patches.mean(-1, keepdims=True)).reshape(*patches.shape[:-2], -1)
+    length = np.sqrt(np.einsum("...i,...i->...", flat, flat))[..., None]
+    return flat * ((length > 25) / (length + 1))
