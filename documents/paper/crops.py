@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 
 import pymupdf
+from pymupdf.mupdf import FzErrorBase
 
 from ...base.errors import InputError
 from ...base.files import inside, read_bytes
@@ -52,7 +53,7 @@ def _linked_image(path: Path) -> bytes:
             with pymupdf.open(stream=data, filetype=path.suffix[1:].lower()) as document:
                 return _draw(document[0].get_displaylist(), document[0].rect)
         image = ImageOps.exif_transpose(Image.open(io.BytesIO(data))).convert("RGBA")
-    except (OSError, ValueError, RuntimeError, Image.DecompressionBombError, pymupdf.mupdf.FzErrorBase) as error:
+    except (OSError, ValueError, RuntimeError, Image.DecompressionBombError, FzErrorBase) as error:
         raise InputError(f"{path} is damaged, or is not a PNG, JPEG, GIF, WebP, TIFF, SVG or PDF image") from error
     image.thumbnail((2 * _WIDTH, 2 * _WIDTH))
     png = io.BytesIO()

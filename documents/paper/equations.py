@@ -34,23 +34,27 @@ def equation_numbers(page: Page, lines: list[Line]) -> list[tuple[Line, Column]]
     return found
 
 
-def find_equations(page: Page, lines: list[Line]) -> list[tuple[str, Box, list[Line]]]:
+def find_equations(page: Page, lines: list[Line], floats: list[Box]) -> list[tuple[str, Box, list[Line]]]:
     """The number, the box and the lines of each equation among `lines`."""
     numbers = equation_numbers(page, lines)
     if not numbers:
         return []
     em, found = page.pdf.style.size, []
-    ink = Ink.of(page.drawing, 0).without(_number_box(line) for line, _ in numbers)
+    ink = Ink.of(page.drawing, 0).without([*floats, *(_number_box(line) for line, _ in numbers)], 0.5)
     for line, (left, right) in numbers:
         lane = [other for other in lines if x_overlap(other.box, (left, 0, right, 0)) > 0]
         text = [
             o.box for o in lane if o is not line and o.box[0] < left + 2.2 * em and (is_prose(o) or _is_text(o, left))
         ]
-        top = max((box[3] for box in text if box[3] < line.box[1] + 2), default=0)
+        top = max((box[3] for box in text if box[3] < line.box[1] + 2), default=page.pdf.text_extent[0] - 8)
         bottom = min((box[1] for box in text if box[1] > line.box[3] - 2), default=page.height)
         rivals = [other.box for other, column in numbers if column[0] == left and top < other.baseline < bottom]
-        bands = _nearest(ink.bands((left - 3, top + 1, right + 3, bottom - 1)), line.box, rivals, em)
-        if bands and (box := union(bands))[2] - box[0] > 2 * em:
+        bands = ink.bands((left - 3, top - 2, right + 3, bottom + 2))
+        whole = [
+            band for band in bands if top - 1 < band[1] and band[3] < bottom + 1
+        ]  # the others are cut, or are text
+        bands = _nearest(whole, line.box, rivals, em)
+        if bands and (box := union(bands))[2] - box[0] > 2 * em and y_overlap(box, line.box) > -em:
             inside = [other for other in lane if box[1] <= other.baseline - 0.3 * other.size <= box[3] or other is line]
             number = NUMBER.search(line.text)
             assert number

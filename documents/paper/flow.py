@@ -56,7 +56,7 @@ class Flow:
             if (lines := [x for x in block.lines if not x.turn and not any(holds_centre(f, x.box) for f in floats)])
         ]
         equations: dict[Line, Equation] = {}
-        for number, box, lines in find_equations(page, [line for block in blocks for line in block.lines]):
+        for number, box, lines in find_equations(page, [line for block in blocks for line in block.lines], floats):
             text = NUMBER.sub("", " ".join(line.text for line in lines)).strip()
             equations |= dict.fromkeys(lines, Equation(f"Equation {number}", page.number, box, text))
         for block, column in _in_reading_order(blocks, page):

@@ -11,7 +11,8 @@ from .prose import CJK, MATHS, join_lines, tidy
 
 ABSTRACT = re.compile(r"(?:a ?b ?s ?t ?r ?a ?c ?t|summary(?=$|[.:])|摘 ?要)(?![a-z])[\s.:：—–-]*", re.I)
 KEYWORDS = re.compile(
-    r"key ?-?words?\b|index terms|subjects?\b(?-i:(?! [a-z]))|ccs concepts|categories and subject|general terms|pacs\b|关键词|中图法?分类号",
+    r"key ?-?words?\b|index terms|subjects?\b(?-i:(?! [a-z]))|ccs concepts"
+    r"|categories and subject|general terms|pacs\b|关键词|中图法?分类号",
     re.I,
 )
 REFERENCES = re.compile(

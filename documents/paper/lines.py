@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from .boxes import turned, union, x_overlap
@@ -97,7 +98,17 @@ def _span(span: dict[str, Any], turn: int, width: float, height: float) -> _Span
     if turn:
         box, y = turned(box, turn, width, height), turned((x, y, x, y), turn, width, height)[1]
     bold = bool(span["flags"] & 16 or _BOLD.search(span["font"]))
-    return _Span(span["text"].translate(_CHARACTERS), box[0], box[2], y, max(span["size"], 0.1), span["font"], bold)
+    text = span["text"] if "text" in span else _spaced(span["chars"], span["size"])
+    return _Span(text.translate(_CHARACTERS), box[0], box[2], y, max(span["size"], 0.1), span["font"], bold)
+
+
+def _spaced(characters: list[dict[str, Any]], size: float) -> str:
+    """Tightly justified words stand closer than pymupdf's idea of a space."""
+    text = characters[0]["c"] if characters else ""
+    for before, this in pairwise(characters):
+        apart = this["bbox"][0] - before["bbox"][2] > 0.075 * size and (before["c"] + this["c"]).isascii()
+        text += " " * (apart and " " not in (before["c"], this["c"])) + this["c"]
+    return text
 
 
 def _same_line(row: list[_Span], spans: list[_Span]) -> bool:

@@ -10,6 +10,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 import pymupdf
+from pymupdf.mupdf import FzErrorBase
 
 from ...base.errors import InputError
 from ...base.files import read_bytes
@@ -59,14 +60,15 @@ class Page:
     def size(self, turn: int) -> tuple[float, float]:
         return (self.height, self.width) if turn % 180 else (self.width, self.height)
 
-    @cached_property
+    @property
     def drawing(self) -> pymupdf.DisplayList:
         return self.source.get_displaylist(annots=False)
 
     @cached_property
     def lines(self) -> list[Line]:
         text = pymupdf.TextPage(self.drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP))
-        return read_lines(text.extractDICT(), self.width, self.height)
+        tight = re.search(r"[a-z]{18}", text.extractText())  # words run together: measure the gaps between letters
+        return read_lines(text.extractRAWDICT() if tight else text.extractDICT(), self.width, self.height)
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -189,6 +191,7 @@ def open_pdf(path: Path) -> Iterator[Pdf]:
     data = read_bytes(path, MAX_PDF_BYTES)
     _check_is_pdf(path, data)
     pymupdf.TOOLS.mupdf_display_errors(False)  # they would go to stdout
+    pymupdf.TOOLS.reset_mupdf_warnings()
     try:
         with pymupdf.open(stream=data, filetype="pdf") as document:
             if document.needs_pass:
@@ -198,7 +201,8 @@ def open_pdf(path: Path) -> Iterator[Pdf]:
             if document.page_count > MAX_PAGES:
                 raise InputError(f"{path} has {document.page_count} pages, over the limit of {MAX_PAGES}")
             yield Pdf(path, document)
-    except (RuntimeError, pymupdf.mupdf.FzErrorBase) as error:
+            _check_is_whole(path, document)
+    except (RuntimeError, FzErrorBase) as error:
         raise InputError(f"{path} is damaged ({error}). Download it again.") from error
 
 
@@ -215,9 +219,17 @@ def _check_is_pdf(path: Path, data: bytes) -> None:
     raise InputError(f"{path} is not a PDF, or is damaged at its start. A paper is a PDF or a Markdown (.md) file.")
 
 
+def _check_is_whole(path: Path, document: pymupdf.Document) -> None:
+    """pymupdf reads on past a broken stream with only a warning, and the text then has holes."""
+    signs = "zlib error|cannot load object" + "|premature end of data" * document.is_repaired
+    if sign := re.search(signs, pymupdf.TOOLS.mupdf_warnings()):
+        raise InputError(f"{path} is damaged: part of it cannot be read ({sign[0]}). Download it again.")
+
+
 def check_has_text(pdf: Pdf) -> None:
     """Refuse a scan, and text that is not stored as the letters that it shows."""
     counts = [sum(len(line.text) for line in page.lines) for page in pdf.sample]
+    _check_is_whole(pdf.path, pdf.document)
     bare = [page for page, count in zip(pdf.sample, counts, strict=True) if count < 200 and _is_picture(page)]
     if 2 * len(bare) > len(counts):
         raise InputError(f"{pdf.path} is a scan: its pages are images with no text. Run OCR on it (ocrmypdf) first.")

@@ -24,17 +24,20 @@ _SCRIPTS = {
     SUP: dict(zip("0123456789+-−–()n,", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ˒", strict=True)),
     SUB: dict(zip("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋", strict=True)),
 }
-_ACCENTS = dict(zip("´`¨ˆ˜ˇ˘˚¸", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
+_ACCENTS = dict(
+    zip("˛˙˝´`¨ˆ˜ˇ˘˚¸", "\u0328\u0307\u030b\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True)
+)
 _YEAR = r"(?:1[89]|20)\d\d[a-z]?"
 _NUMBERS = r"\d{1,3}(?:\s*[-–−,，;~]\s*\d{1,3})*"
 _BRACKETED = rf"\[(?!0)(?:{_NUMBERS}|[A-Z][A-Za-z+]{{1,5}}\d\d[a-z]?(?:, ?[A-Za-z+]+\d\d[a-z]?)*)\]"
 _NUMBERED_CITATION = re.compile(rf"\s*{_BRACKETED}(?:\s*[-–,]?\s*{_BRACKETED})*")
 _NAMED_CITATION = re.compile(
-    rf"\s*[(\[](?=[^()\[\]]{{0,200}}?(?:[A-Z][^\W\d]+|al\.),? {_YEAR}\b)[^()\[\]]{{0,400}}[)\]]"
+    rf"\s*[(\[](?=[^()\[\]]{{0,200}}?(?:[A-Z][^\W\d]*[^\W\dA-Z]|al\.),? {_YEAR}\b)[^()\[\]]{{0,400}}[)\]]"
     rf"|(?<=[a-z.]) [(\[]{_YEAR}(?:[,;] ?(?:{_YEAR}|[a-z]))*[)\]]"
 )
 _NEEDS_OBJECT = re.compile(
-    r"(?:^|\b(?:in|of|by|see|to|from|and|or|with|as|than|like|following|unlike|on|range|interval|refs?\.?|e\.g\.,?)|文献|[=∈(])$",
+    r"(?:^|\b(?:in|of|by|see|to|from|and|or|with|as|than|like|following|unlike|on"
+    r"|range|interval|refs?\.?|e\.g\.,?)|文献|[=∈(])$",
     re.I,
 )
 _NOTE_MARK = re.compile(
@@ -53,7 +56,9 @@ _ABBREVIATION = re.compile(
 _NAMED_BY_LETTER = re.compile(r"(?:Appendix|Section|Table|Figure|Model|Type|Group|Panel|Phase|Case) [A-Z]$")
 _UNREADABLE = re.compile(rf"[{DISPLAY}\ufffd\ue000-\uf8ff\u0300-\u036f\u20d7ˆ˜¯∑∏∫√∂∇‖⟨⟩{{}}|^_\\]|\( *\)|, *[,.]")
 _SUFFIX = re.compile(r"[aeiu]?(?:tion|tive|tor|bilit|ble|ment|ness|lit|tie|cal|nce|[sz][aei]|ngly|ship|graph)")
+_COPYRIGHT = re.compile(r"©|[Aa]ll rights reserved|\d{4} (?:Published by )?Elsevier")
 _SUSPENDED = re.compile(r"(?:and|or|to)\b")
+_COMPOUNDING = {"based", "aware", "free", "driven", "like", "level", "scale", "specific", "wise"}
 _PREFIXES = {"self", "well", "non", "semi", "multi", "cross", "high", "low", "long", "short", "large", "state", "real"}
 
 
@@ -66,7 +71,7 @@ def printed(marked: str) -> str:
     text = unmarked(_SCRIPT.sub(_script, marked)) if not marked.isprintable() else marked
     if text.isascii():
         return text
-    text = re.sub(r"([´`¨ˆ˜ˇ˘˚¸])([A-Za-zı])", lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
+    text = re.sub(r"([˛˙˝´`¨ˆ˜ˇ˘˚¸])([A-Za-zı])", lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
     return unicodedata.normalize("NFC", text)
 
 
@@ -108,7 +113,9 @@ def _open_end(text: str, line: str, known: Container[str]) -> str:
             return text
         if _SUSPENDED.match(line) and left + right not in known:
             return text + " "
-        word_like = right in known or (min(len(left), len(right)) > 5 and not _SUFFIX.match(right))
+        word_like = (
+            right in known or right in _COMPOUNDING or (min(len(left), len(right)) > 5 and not _SUFFIX.match(right))
+        )
         both_words = (left in known or left in _PREFIXES) and word_like and min(len(left), len(right)) > 2
         real = (
             both_words or (tail[0][0].isupper() and not head[1].isupper()) or (head[1].isupper() and line[0].islower())
@@ -134,7 +141,7 @@ def sentences(lines: Sequence[tuple[str, int]], paragraph: int, known: Container
     start = 0
     for end in [*_ends(text), len(text)]:
         clean, damaged = _cleaned(text[start:end].strip())
-        if re.search(r"[^\W\d]{2}", clean):
+        if re.search(r"[^\W\d]{2}", clean) and not _COPYRIGHT.search(clean):
             yield Sentence(clean, lines[bisect_right(starts, start) - 1][1], paragraph, damaged)
         start = end
 
@@ -174,7 +181,13 @@ def _cleaned(marked: str) -> tuple[str, bool]:
     text = _NAMED_CITATION.sub(drop, _NUMBERED_CITATION.sub(drop, text)).strip().replace("al..", "al.")
     whole = re.search(r"[.!?。！？][\"”’)）]*$", text) and not re.match(r"[a-z]+\b(?!-?[A-Z])|[,.;:)，]", text)
     balanced = text.count("(") + text.count("（") == text.count(")") + text.count("）")
-    maths = marked.count(MATHS) > 3 or DISPLAY in marked or _UNREADABLE.search(text) or END + SUB in marked
+    maths = (
+        re.search("[a-z]{24}", text)
+        or marked.count(MATHS) > 3
+        or DISPLAY in marked
+        or _UNREADABLE.search(text)
+        or END + SUB in marked
+    )
     return text, bool(needed or maths or SUP in marked and END + SUP in marked or not whole or not balanced)
 
 

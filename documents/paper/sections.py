@@ -1,9 +1,8 @@
 """Headings and paragraphs become the abstract and the sections."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from statistics import mode
 
 from .flow import Paragraph, Title
@@ -72,7 +71,7 @@ def _without_contents(items: list[Item]) -> list[Item]:
     titles = [(index, item.heading) for index, item in enumerate(items) if isinstance(item, Title)]
     last = {(heading.number, heading.title.lower()): index for index, heading in titles}
     kept, in_contents = items[: titles[0][0]] if titles else items, False
-    for (start, heading), (end, _) in pairwise([*titles, (len(items), None)]):
+    for (start, heading), end in zip(titles, [*(index for index, _ in titles[1:]), len(items)], strict=False):
         repeated = last.get((heading.number, re.sub(r" \d+$", "", heading.title.lower())), 0) > start
         in_contents = bool(_CONTENTS.match(heading.title)) or in_contents and repeated
         if not (in_contents or repeated and heading.number and not any(map(_is_long, items[start:end]))):
@@ -139,7 +138,7 @@ def _is_long(item: Item) -> bool:
     return len(re.findall(rf"\b[a-z]{{2,}}|[{CJK}]{{2}}", text)) > max(20, len(re.findall(r"\b[A-Z]", text)) * 2)
 
 
-def _is_body(items: list[Item]) -> bool:
+def _is_body(items: Sequence[Item]) -> bool:
     """Enough prose to be an introduction that has no heading."""
     return sum(len(item.lines) for item in items if isinstance(item, Paragraph) and _is_long(item)) > 12
 

@@ -122,7 +122,8 @@ def make() -> bytes:
         """The usual advice is to double the wait after every failure. Longer waits make the waves rarer, but they do
         not make the waves smaller. The real problem is that every client keeps the same schedule.""",
         """We ask how much a random wait, known as jitter, helps a crowd to recover. We compare four retry policies in
-        one small, repeatable simulation. We show that a random wait calms the storm, while a longer one does not.""",
+        one small, repeatable simulation. We show that a random wait calms the storm, while a longer one
+        does not.""",
     )
     paper.section("2 Method")
     paper.section(
@@ -133,7 +134,8 @@ def make() -> bytes:
     )
     paper.visual(
         "Figure 1",
-        "Every refused client backs off, adds jitter and tries again. The policies differ only in how they set the wait.",
+        "Every refused client backs off, adds jitter and tries again. The policies differ only in how they set the
+        wait.",
         figures.retry_loop,
         171,
     )
@@ -207,7 +209,8 @@ def make() -> bytes:
     paper.section(
         "4 Discussion",
         """Back-off and jitter solve different problems. Back-off lowers the average load, while jitter spreads that
-        load over time. Full jitter is the gentlest on the server, and half jitter is the quickest for the last client.""",
+        load over time. Full jitter is the gentlest on the server, and half jitter is the quickest for the last
+        client.""",
         """Our model has three main limitations. All clients start in the same tick, which is the worst case for
         policies without jitter. Refusing a request costs our server nothing, although real servers slow down under
         overload. We also leave out network delay, which adds a little jitter of its own.""",
