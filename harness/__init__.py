@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .doctor import Check, diagnose, setup
     from .options import Brief, ModelOptions, RunLimits, RunOptions, Task
     from .progress import Progress
+    from .replay import Replayed, replay_run
     from .run import RunResult, resume_validation, run_agent
 
 __all__ = [
@@ -15,11 +16,13 @@ __all__ = [
     "Check",
     "ModelOptions",
     "Progress",
+    "Replayed",
     "RunLimits",
     "RunOptions",
     "RunResult",
     "Task",
     "diagnose",
+    "replay_run",
     "resume_validation",
     "run_agent",
     "setup",
@@ -31,6 +34,7 @@ __getattr__ = lazy(
         ".doctor": ["Check", "diagnose", "setup"],
         ".options": ["Brief", "ModelOptions", "RunLimits", "RunOptions", "Task"],
         ".progress": ["Progress"],
+        ".replay": ["Replayed", "replay_run"],
         ".run": ["RunResult", "resume_validation", "run_agent"],
     },
 )

@@ -34,13 +34,17 @@ def find_access(options: RunOptions, protocol: Protocol | None) -> Access:
     choice, runtime = options.model, RUNTIMES[options.runtime]
     if choice.auth_source == "claude-login" and options.runtime != "claude":
         raise InputError("--auth-source claude-login needs --runtime claude")
+    if choice.recording:
+        return Access("replay", choice.name or "recorded")
+    if choice.script:
+        return Access("rehearsal", "scripted")
     settings = models.environment()
     named = protocol.models.get(options.runtime) if protocol else None
     name = choice.name or ((named or runtime.model) if runtime.model else settings.get("OPENAI_MODEL"))
-    if choice.rehearse or choice.script or not name:
-        if not (choice.rehearse or choice.script) and (choice.base_url or choice.provider):
+    if choice.rehearse or not name:
+        if not choice.rehearse and (choice.base_url or choice.provider):
             raise InputError("--base-url and --provider need a model. Give --model, or set OPENAI_MODEL.")
-        return Access("replay" if choice.replay else "rehearsal", "scripted" if choice.script else "offline-planner")
+        return Access("rehearsal", "offline-planner")
     login = claude_login(settings) if choice.auth_source == "claude-login" else ""
     endpoint = models.resolve(name, choice.provider or runtime.provider, choice.base_url, settings, login=bool(login))
     if endpoint.wire not in runtime.wires:
@@ -51,8 +55,9 @@ def find_access(options: RunOptions, protocol: Protocol | None) -> Access:
 
 def budget(options: RunOptions, protocol: Protocol, access: Access) -> Budget:
     """The user's limits, which must be kept, and else the protocol's cost limit wherever the price is known."""
-    max_cost = options.limits.max_cost
-    if max_cost is None and access.endpoint and cost_of(access.endpoint, Usage(1000, 1000)) is not None:
+    max_cost, endpoint = options.limits.max_cost, access.endpoint
+    # Claude Code keeps that limit itself, also for a model that is newer than our price list.
+    if max_cost is None and endpoint and cost_of(endpoint, Usage(1000, 1000)) is not None:
         max_cost = protocol.limits.max_cost_usd
     return Budget(max_cost, options.limits.max_tokens)
 

@@ -5,8 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from ..base.wire import Wire
 from ..validators.protocol import Protocol
 from ..validators.record import Runtime
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A model's replies, to be served again."""
+
+    wire: Wire
+    player: Callable[[str, list[str]], Any]
+    """Makes the scripted model, given the workspace and the skill's folders as the agent sees them."""
 
 
 @dataclass(frozen=True)
@@ -18,8 +28,7 @@ class ModelOptions:
     rehearse: bool = False
     script: Callable[[Any], Any] | None = None
     """A scripted model (see `models.ScriptedServer`) in place of the offline planner. Implies a rehearsal."""
-    replay: bool = False
-    """`script` serves recorded replies."""
+    recording: Recording | None = None
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ from .skills import Skill, hash_skill
 from .stage import Stage
 from .supervise import Ending
 
+INPUTS_FOLDER = "inputs"
 _STOPS: dict[str, tuple[Cause, str]] = {
     "deadline": ("agent", "the agent was not done by the deadline. Raise --deadline."),
     "idle": ("agent", "nothing happened for longer than the idle limit. Raise --idle."),
@@ -42,7 +43,7 @@ def begin(
 ) -> tuple[RunRecord, Receipt | None]:
     pin, brief = inputs.protocol.paper, options.brief
     wishes = asdict(brief) | {"theme": theme_argument(brief), "template": brief.template and TEMPLATE_FILE}
-    asked = wishes | asdict(options.limits) | {"tools": options.task.tools, "inputs": list(options.task.inputs) or None}
+    asked = wishes | asdict(options.limits) | {"tools": options.task.tools}
     record = RunRecord(
         runtime=options.runtime,
         model=access.model,
@@ -60,6 +61,8 @@ def begin(
     )
     write_record(folder, record)
     write_json(folder / PROTOCOL_FILE, inputs.protocol.as_json())
+    for name in inputs.files.keys() - ({pin.file, *pin.linked} if pin else set()):  # the agent may change its copy
+        write_atomic(folder / INPUTS_FOLDER / name, inputs.files[name].read_bytes())
     write_atomic(folder / "prompt.txt", inputs.prompt)
     write_json(folder / "command.json", launch.command)
     write_json(folder / "auth_source.json", {"auth_source": record.auth_source})
@@ -113,7 +116,7 @@ def end(folder: Path, record: RunRecord, ending: Ending, gateway: Gateway, patie
         output_tokens=usage.output_tokens,
         cache_read_tokens=usage.cache_read_tokens,
         cache_write_tokens=usage.cache_write_tokens,
-        cost_usd=usage.cost,
+        cost_usd=0.0 if record.model_source == "replay" else usage.cost,
     )
     # A runtime that was ended after its result did not fail, and the book's readers look only at the code.
     lingered = ending.stop == "lingered" and record.stop == "completed"

@@ -22,8 +22,10 @@ from .access import Access, budget, find_access
 from .folder import fill_workspace, held, new_folder, refuse_existing, tidy_workspace
 from .gateway import Gateway
 from .inputs import Inputs, gather_inputs
+from .models.scripted import Script
 from .options import RunOptions
 from .progress import Narrator, Progress, Watch
+from .rehearsal import rehearsal
 from .runtimes import RUNTIMES, Session
 from .skills import OUR_SKILL, hash_skill
 from .stage import GATEWAY_PORT, Stage, check_skill_programs
@@ -124,10 +126,9 @@ def _perform(
         scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sp-", dir="/tmp", ignore_cleanup_errors=True))
         stage = Stage(Path(scratch).resolve(), folder / "workspace", runtime, inputs.skill, sandboxed)
         if not (endpoint := access.endpoint):
-            server = stack.enter_context(
-                models.ScriptedServer(options.model.script or _planner(options, inputs, stage))
-            )
-            endpoint = server.endpoint(access.model, runtime.wires[0])
+            recording = options.model.recording
+            server = stack.enter_context(models.ScriptedServer(_scripted_model(options, inputs, stage)))
+            endpoint = server.endpoint(access.model, recording.wire if recording else runtime.wires[0])
         spending = budget(options, inputs.protocol, access)
         gateway = stack.enter_context(Gateway(endpoint, folder, spending, stage.socket))
         session = Session(
@@ -163,10 +164,11 @@ def _perform(
     return record
 
 
-def _planner(options: RunOptions, inputs: Inputs, stage: Stage) -> "models.Script":
-    from .rehearsal import rehearsal
-
-    return rehearsal(options.runtime, inputs, options.brief, stage.workspace, next(iter(stage.skill_dirs), None))
+def _scripted_model(options: RunOptions, inputs: Inputs, stage: Stage) -> Script:
+    if options.model.recording:
+        return options.model.recording.player(stage.workspace, stage.skill_dirs)
+    skill_dir = next(iter(stage.skill_dirs), None)
+    return options.model.script or rehearsal(options.runtime, inputs, options.brief, stage.workspace, skill_dir)
 
 
 def _finish(folder: Path, secrets: list[str], rules: Protocol | None, sign: Path | None, late: bool = False) -> Verdict:
