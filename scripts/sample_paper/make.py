@@ -134,8 +134,8 @@ def make() -> bytes:
     )
     paper.visual(
         "Figure 1",
-        "Every refused client backs off, adds jitter and tries again. The policies differ only in how they set the
-        wait.",
+        "Every refused client backs off, adds jitter and tries again. The policies differ only in how they set the "
+        "wait.",
         figures.retry_loop,
         171,
     )
