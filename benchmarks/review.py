@@ -1,0 +1,90 @@
+"""The review loop: tokens of a rehearsal on the pinned paper, and rendering against a cold `slidev export`.
+
+Needs `slideproof setup slidev`. The peer is the pinned Slidev's own command, in the same sandbox and browser.
+"""
+
+import itertools
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from slideproof.base.process import bare_environment, run
+from slideproof.base.programs import installed
+from slideproof.base.sandbox import Sandbox
+from slideproof.documents.slidev import Page, SlidevRenderer, join_pages, render_slidev, split_pages
+from slideproof.documents.slidev.session import slidev_programs
+from slideproof.experiments.review import Models, ReviewSettings, run_review
+from timing import corpus, print_table, time_call
+
+OFFLINE = 'theme: default\nfavicon: "data:,"\nfonts: {provider: none}'
+
+
+def tokens(scratch: Path) -> None:
+    rows = []
+    for provider in ("openai", "anthropic", "gemini"):
+        paper = corpus() / "papers/attention-is-all-you-need.pdf"
+        settings = ReviewSettings(paper, models=Models(provider=provider), dry_run=True, max_rounds=4)
+        summary = run_review(settings, scratch / provider).summary
+        for name in ("dual", "single"):
+            arm = summary[f"{name}_agent"]
+            calls = arm["tokens_per_call"]
+            peaks = [max(c["prompt_tokens"] for c in calls if c["round"] <= r["round"]) for r in arm["rounds"]]
+            totals = (f"{arm[key]:,}" for key in ("draft_and_first_review_tokens", "total_tokens"))
+            rows.append([provider, name, arm["rounds"][0]["pages"], " / ".join(f"{p:,}" for p in peaks), *totals])
+    columns = ["image formula", "arm", "pages", "peak context after each round", "draft and one review", "total"]
+    print_table("Tokens of a rehearsal (scripted model, o200k_base)", columns, rows)
+
+
+def cold_export(deck: Path, pages: int) -> float:
+    """In a project of its own, with nothing cached."""
+    slidev, browser = slidev_programs(sandbox=True)
+    project = Path(shutil.copytree(deck.parent, deck.parent.with_name("export")))
+    (project / "package.json").write_text("{}")
+    (project / "node_modules").mkdir()
+    packages = {str(project / "node_modules" / p.name): p for p in (slidev / "node_modules").iterdir() if p.is_dir()}
+    shown = {str(slidev): slidev, str(browser.parent): browser.parent, **packages}
+    command = [slidev / "bin/node", "node_modules/@slidev/cli/bin/slidev.mjs", "export", deck.name, "--format", "png"]
+    command += ["--output", "out", "--executable-path", browser, "--timeout", "300000"]
+    confined = Sandbox(str(project), {str(project): project}, shown).wrap(command)
+    started = time.perf_counter()
+    done = run(confined, env=bare_environment("/tmp"), timeout=900)
+    assert len(list(project.glob("out/*.png"))) == pages, done.complaint
+    return time.perf_counter() - started
+
+
+def rendering(scratch: Path) -> None:
+    book = corpus() / "slidev/v9-dual_round1"
+    deck = scratch / "deck/slides.md"
+    (deck.parent / "public").mkdir(parents=True)
+    for figure in (book / "public").iterdir():
+        shutil.copyfile(figure, deck.parent / "public" / figure.name)
+    cover, *rest = split_pages((book / "slides.md").read_text())
+    pages = [Page(cover.body, OFFLINE), *rest]
+    deck.write_text(join_pages(pages))
+    export = cold_export(deck, len(pages))
+    times = {"`slidev export`, cold": export, "our first round, cold": time_call(lambda: render_slidev(deck), 1)}
+    edits = itertools.count()
+    with SlidevRenderer() as renderer:
+        renderer(deck)
+
+        def later_round(changed: int) -> None:
+            edit = next(edits)
+            edited = [Page(f"{page.body}\n\nEdit {edit}", page.frontmatter) for page in pages[:changed]]
+            deck.write_text(join_pages([*edited, *pages[changed:]]))
+            assert sum(not slide.cached for slide in renderer(deck)) == changed
+            renderer.lint(deck)
+
+        for changed in (3, 10, len(pages)):
+            times[f"a later round, {changed} pages changed"] = time_call(lambda n=changed: later_round(n), 3)
+    rows = [[name, f"{seconds:.2f}", f"{export / seconds:.1f}x"] for name, seconds in times.items()]
+    print_table("Rendering the book's 20-page deck", ["", "seconds", "against the export"], rows)
+
+
+if __name__ == "__main__":
+    if not installed("slidev"):
+        print("Skipped: run `slideproof setup slidev` first.")
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            rendering(Path(folder))
+            tokens(Path(folder))
