@@ -13,8 +13,8 @@ from .pdf import Page
 from .prose import CJK, printed
 
 _SEPARATOR = re.compile(r"\s*(?:[:：.|—–]|-(?= )|$)[\s—–]*")
-_OPENING = re.compile(rf"\s+(?=[A-Z\d“\"{CJK}]|\((?:[a-z]\)\s*[A-Z]|[A-Z]|cont)|a,? [A-Z])")
-_CONTINUED = re.compile(r"[(（]?(?:continued|cont\b|续)", re.I)
+_OPENING = re.compile(rf"\s+(?=[A-Z\d“\"{CJK}]|\((?:[a-z]\)\s*[A-Z]|[A-Z]|[.… ]*cont)|a,? [A-Z])")
+_CONTINUED = re.compile(r"[(（]?[.… ]*(?:continued|cont\b|续)", re.I)
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}")
 
 
@@ -75,9 +75,7 @@ def caption_starts(page: Page) -> list[PrintedCaption]:
 
 def _runs_on(above: Line, line: Line) -> bool:
     """Whether `line` only carries on the sentence above it."""
-    return (
-        above.words >= 4 and above.box[0] < line.box[0] + 3 * line.size and line.box[0] < above.box[0] + 3 * line.size
-    )
+    return above.words >= 4 and abs(above.box[0] - line.box[0]) < 4 * line.size and not above.text.endswith((".", "。"))
 
 
 def complete(starts: list[PrintedCaption], page: Page, ink: Ink) -> list[PrintedCaption]:
@@ -92,6 +90,7 @@ def complete(starts: list[PrintedCaption], page: Page, ink: Ink) -> list[Printed
             _extend(rest, lines, firsts, page, ink)
             caption.lines += rest.lines
             caption.box = union([caption.box, rest.box])
+        caption.box = _with_tall_letters(caption.box, ink)
         twin = next((c for c in captions if c.label == caption.label and y_overlap(c.box, caption.box) > -15), None)
         if twin:
             twin.box = union([twin.box, caption.box])
@@ -116,6 +115,19 @@ def _next_column(caption: PrintedCaption, lines: list[Line], page: Page) -> Line
     beside = [line for line in lines if 0 < line.box[0] - caption.box[2] < 5 * style.size and line.size == last.size]
     line = next((line for line in beside if abs(line.baseline - first.baseline) < 1.5 and line.words > 3), None)
     return line if line and not any(follows(above, line, style.leading) for above in beside) else None
+
+
+def _has_neighbour(line: Line, lines: list[Line], page: Page) -> bool:
+    """Whether more text stands well to its right in the same column."""
+    edge = next((right for _, right in page.columns if right > line.box[0]), page.width)
+    return any(abs(x.baseline - line.baseline) < 1 and line.box[2] + 2 * line.size < x.box[0] < edge for x in lines)
+
+
+def _with_tall_letters(box: Box, ink: Ink) -> Box:
+    """Some fonts stand taller than their size says."""
+    x0, y0, x1, y1 = box
+    tops = [band[1] for band in ink.bands((x0, y0 - 5, x1, y1)) if y0 - 4 < band[1] < y0 < band[3]]
+    return x0, min([y0, *tops]), x1, y1
 
 
 def _next_line(caption: PrintedCaption, lines: list[Line], page: Page, ink: Ink) -> Line | None:
@@ -147,6 +159,7 @@ def _next_line(caption: PrintedCaption, lines: list[Line], page: Page, ink: Ink)
     flush = flush or abs(row[0].box[0] - last.box[0]) < 2
     cells = any(b.box[0] - a.box[2] > 2 * line.size for a, b in pairwise(row))
     ended = not bare and last.text.endswith((".", "。")) and last.box[2] < line.box[2] - 6 * line.size and not last.bold
+    cells = cells or (caption.is_table and _has_neighbour(line, lines, page) and not _has_neighbour(last, lines, page))
     if not (centred or flush) or cells or (ended and (caption.is_table or style.is_body_size(line))):
         return None
     for fragment in row:  # a line that loose spacing or maths broke in pieces

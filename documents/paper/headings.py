@@ -77,9 +77,9 @@ def heading_of(lines: list[Line], page: Page) -> Heading | None:
     if first.size < 0.88 * style.size and not capitals:
         return None
     sentence = lines[-1].text.endswith((".", ",", ";", "。")) or ". " in title or "，" in title
-    deep = "." in number and first.width < 0.75 * style.column_width and title[0].isalpha()
+    flush = any(-5 < first.box[0] - left < 2.2 * style.size for left, _ in page.columns)
+    deep = "." in number and flush and first.width < 0.75 * style.column_width and title[0].isalpha()
     if number and (strong or ((capitals or other_font or deep) and not sentence)):
-        flush = any(-5 < first.box[0] - left < 2.2 * style.size for left, _ in page.columns)
         centred = any(abs(first.box[0] + first.box[2] - left - right) < 8 for left, right in page.columns)
         lone_letter = number.isalpha() and not first.text.startswith((f"{number}.", "App", "APP")) and not strong
         return None if lone_letter else Heading(number, title, flush or centred, look)

@@ -37,7 +37,9 @@ class Element:
 
 def elements(source: str) -> Iterator[Element]:
     """Markdown may hold HTML, so all of it is read as the HTML that it renders to."""
-    source = re.sub(r"^\[\^[^\]]+\]:.*$|^:::.*$|[\x01-\x08]", "", source, flags=re.M)  # footnotes, fenced divisions
+    source = re.sub(
+        r"^\[\^[^\]]+\]:.*$|^:::.*$|[\x01-\x08\x0b-\x1f]", "", source, flags=re.M
+    )  # footnotes, fenced divisions
     source = _SPACED_LINK.sub(r"\1<\2>\3", _CODE_OR_MATHS.sub(_protect_maths, source))
     reader = _Reader()
     reader.feed(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source))

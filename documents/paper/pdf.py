@@ -171,7 +171,10 @@ class Pdf:
     def text_extent(self) -> tuple[float, float]:
         """The highest and lowest that text goes, furniture aside."""
         boxes = [
-            line.box for page in self.sample for line in page.lines if not line.turn and line not in page.outermost
+            line.box
+            for page in self.sample
+            for line in page.lines
+            if not line.turn and (line not in page.outermost or self.style.fills_column(line))
         ]
         return min((box[1] for box in boxes), default=0), max((box[3] for box in boxes), default=MAX_PAGE_POINTS)
 

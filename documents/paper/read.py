@@ -9,7 +9,7 @@ from .model import Paper
 from .pdf import Pdf, check_has_text, open_pdf
 from .prose import abstract_of, language_of, vocabulary
 from .sections import build_sections
-from .visuals import floats_on, one_per_label
+from .visuals import floats_on, one_per_label, with_whole_caption
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".qmd", ".rmd")
 
@@ -70,7 +70,7 @@ def _read_pdf(pdf: Pdf) -> Paper:
     floats = [item for page in pdf for item in floats_on(page)]
     chosen = one_per_label(floats)
     labels = {item.printed.label for item in chosen}
-    aside = [item for item in floats if item.region or item.printed.label not in labels]
+    aside = [item for item in floats if item.region or item.printed.continued or item.printed.label not in labels]
     flow = Flow()
     for page in pdf:
         here = [item for item in aside if item.page is page]
@@ -86,7 +86,7 @@ def _read_pdf(pdf: Pdf) -> Paper:
         abstract=abstract_of(sections),
         pages=pdf.pages,
         sections=tuple(sections),
-        visuals=tuple(item.visual(known) for item in chosen),
+        visuals=tuple(with_whole_caption(item, floats, known) for item in chosen),
         equations=tuple(equations),
         text=text,
         language=language,

@@ -1,8 +1,9 @@
 """The figures and tables of a page, and of a whole PDF."""
 
+import re
 from collections import Counter
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .boxes import rounded, turned
@@ -14,6 +15,9 @@ from .prose import join_lines, tidy, vocabulary
 from .regions import Region, Sheet
 
 
+_CONTINUATION = re.compile(r"\s*\([.… ]*continued[^)]*\)\.?", re.I)
+
+
 @dataclass(frozen=True, slots=True)
 class Float:
     """A caption, and its region if it has one."""
@@ -23,7 +27,7 @@ class Float:
     region: Region | None
 
     def caption(self, known: Container[str]) -> Caption:
-        text = tidy(join_lines(self.printed.text_lines, known))
+        text = tidy(_CONTINUATION.sub("", join_lines(self.printed.text_lines, known)))
         return Caption(self.printed.label, text, self.displayed(self.printed.box))
 
     def visual(self, known: Container[str]) -> Visual:
@@ -58,6 +62,15 @@ def one_per_label(floats: list[Float]) -> list[Float]:
         if printed.label not in best or score > best[printed.label][0] + 1:
             best[printed.label] = score, item
     return _in_order([item for _, item in best.values()])
+
+
+def with_whole_caption(item: Float, floats: list[Float], known: Container[str]) -> Visual:
+    """The visual, with the part of its caption that runs over to the next page."""
+    visual = item.visual(known)
+    overleaf = (x for x in floats if x.page.number == visual.page + 1 and x.printed.label == visual.label)
+    rest = next((x.caption(known).text for x in overleaf if x.printed.continued), "")
+    is_new = len(rest) > len("continued.") and rest not in visual.caption
+    return replace(visual, caption=f"{visual.caption} {rest}") if is_new else visual
 
 
 def _in_order(floats: list[Float]) -> list[Float]:

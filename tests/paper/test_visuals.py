@@ -151,3 +151,10 @@ def test_the_corpus_meets_the_goal(corpus):
         right += sum(iou(visuals.get((v["label"], v["page"]), (0, 0, 0, 0)), v["box"]) >= 0.8 for v in truth["visuals"])
         found, wanted = found + len(visuals), wanted + len(truth["visuals"])
     assert right >= 0.95 * max(found, wanted)
+
+
+def test_a_label_straight_after_a_finished_paragraph_is_a_caption(draft):
+    sheet = draft.sheet()
+    sheet.prose(LEFT, 80, 5)
+    sheet.lines(LEFT, 140, "Table 1: Set with no space above it.")
+    assert_finds(draft, {"Table 1": sheet.table((60, 150, 290, 220))})
