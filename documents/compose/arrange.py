@@ -13,7 +13,7 @@ from .layouts import GAP, Box, Layout, Role, Slot
 from .text import Spec, fit, text_shape
 from .theme import SMALLEST
 
-SMALLEST_TITLE, COMFORTABLE = 20, 20
+SMALLEST_TITLE, COMFORTABLE = 18, 20
 _LARGEST_NUMBER, _UNIT = 80, 0.45
 
 
@@ -111,6 +111,8 @@ def _text(content: Content, layout: Layout, smallest: float) -> Arrangement | No
     framed = _frame(content, layout)
     slots = layout.all("card") or [layout["body"]]
     groups = [[bullet] for bullet in content.bullets] if layout.all("card") else [content.bullets]
+    if len(content.bullets) == 1 and layout.inherits:  # a statement, not a list
+        slots = [replace(slots[0], size=slots[0].size + 6)]
     sized = [_roomy(group, slot) or fit(group, slot, smallest) for group, slot in zip(groups, slots, strict=True)]
     if not framed or not all(sized):
         return None
@@ -157,10 +159,10 @@ def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) ->
         if room.height < 60 or not (fitted := exhibit.fit(room)):
             return None
         x, y = room.x0 + (room.width - fitted.width) / 2, room.y0 + (room.height - fitted.height) / 2
-        shape = exhibit.shape(Box(x, y, x + fitted.width, y + fitted.height))
-        if layout["exhibit"].name:
-            shape = {"id": layout["exhibit"].name} | {key: value for key, value in shape.items() if key != "type"}
-        page.shapes.insert(2, shape)
+        shapes = exhibit.shapes(Box(x, y, x + fitted.width, y + fitted.height))
+        if layout["exhibit"].name and len(shapes) == 1:
+            shapes = [{"id": layout["exhibit"].name} | {key: shapes[0][key] for key in shapes[0] if key != "type"}]
+        page.shapes[2:2] = shapes
         page.merit *= fitted.merit * {"Tall Exhibit": 0.93, "Equation": 1.15}.get(name, 1)
         if body and bullets:
             airy = fit(bullets, replace(body, box=body.box._replace(y1=body.box.y0 + 0.85 * body.box.height)), 18)
@@ -208,7 +210,7 @@ def _numbers(content: Content, layout: Layout) -> Arrangement | None:
         end = top + needs + min(air, 12)
         for stat, (number, unit), card in zip(content.stats, values, cards, strict=True):
             runs = [number, {"text": unit, "size": max(SMALLEST, int(large * _UNIT))}] if unit else [number]
-            value = {"runs": runs, "size": large, "bold": True, "color": "accent1", "space_after": 6}
+            value = {"runs": runs, "size": large, "bold": True, "color": card.stress, "space_after": 6}
             shape = text.shape(replace(card, box=card.box._replace(y0=top, y1=end)), layout)
             shape = {key: value for key, value in shape.items() if key != "size"} | (
                 {"fill": "bg2"} if card.fill else {}

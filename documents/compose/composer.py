@@ -10,6 +10,7 @@ import msgspec
 from ...base.errors import InputError
 from ..deck import apply_edits
 from ..deck.deck import Deck
+from ..deck.lint import lint_deck
 from ..outline import Outline, Slide, parse_outline, refuse, slide_name
 from ..paper.model import Equation, Paper, Visual
 from ..planner.prose import caption_title
@@ -62,6 +63,10 @@ def compose(
     about = {"title": plain(outline.title)[:250], "author": ", ".join(outline.authors)[:250]}
     operations += [*builder.operations(), {"op": "set_deck", **about, "language": builder.language}]
     apply_edits(deck, operations)
+    if template:  # its text may have been coloured for artwork that only its own slides had
+        faint = (found for found in lint_deck(deck) if found.rule == "low_contrast" and found.severity == "high")
+        if repairs := [operation for found in faint for operation in found.edit]:
+            apply_edits(deck, repairs)
     deck.save(output)
     manifest = builder.sources.write(Path(visuals)) if visuals and paper else []
     return Composed(output, len(deck.slides), manifest, builder.warnings)
@@ -120,6 +125,9 @@ class _Builder:
                 if not exhibit and not slide.stats:
                     self.last_text = page.layout.name
                 return _add_slide(page, notes)
+        if slide.stats and not slide.bullets:
+            listed = [f"**{stat.value}**: {stat.label}" for stat in slide.stats]
+            return self._slide(msgspec.structs.replace(slide, bullets=listed, stats=[]), name)
         raise InputError(self._too_long(slide, content))
 
     def _too_long(self, slide: Slide, content: Content) -> str:

@@ -10,7 +10,7 @@ from .text import SLACK, Spec, maths, plain
 from .theme import SMALLEST
 
 _PADDING = (10, 4)
-_LARGEST_CELL, _LARGEST_FORMULA = 22, 40
+_LARGEST_CELL, _LARGEST_FORMULA = 26, 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class Fitted:
 
 class Exhibit(Protocol):
     def fit(self, room: Box) -> Fitted | None: ...
-    def shape(self, box: Box) -> Spec: ...
+    def shapes(self, box: Box) -> list[Spec]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +41,11 @@ class Picture:
         zoom = min(1, (room.width - 2 * self.mat) / self.width, (room.height - 2 * self.mat) / self.height)
         return Fitted(self.width * zoom + 2 * self.mat, self.height * zoom + 2 * self.mat, zoom)
 
-    def shape(self, box: Box) -> Spec:
+    def shapes(self, box: Box) -> list[Spec]:
         inner = [box.x0 + self.mat, box.y0 + self.mat, box.x1 - self.mat, box.y1 - self.mat]
-        border = {"fill": "#FFFFFF", "line": "#FFFFFF", "line_width": self.mat} if self.mat else {}
-        return {"type": "picture", "name": self.name, "alt": self.alt, "image": self.image, "box": inner, **border}
+        picture = {"type": "picture", "name": self.name, "alt": self.alt, "image": self.image, "box": inner}
+        mat = {"type": "rect", "name": "Mat", "box": list(box), "fill": "#FFFFFF", "line": "none"}
+        return [mat, picture] if self.mat else [picture]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +56,10 @@ class Formula:
         size = self._size(room.width)
         return Fitted(room.width, min(room.height, 130), size) if size >= SMALLEST and room.height >= 70 else None
 
-    def shape(self, box: Box) -> Spec:
+    def shapes(self, box: Box) -> list[Spec]:
         style = {"font": "Cambria", "size": self._size(box.width), "align": "center", "anchor": "middle"}
         text = [{"runs": maths(self.source), "bullet": False}]
-        return {"type": "text", "name": "Equation", "box": list(box), "autofit": "none", "text": text, **style}
+        return [{"type": "text", "name": "Equation", "box": list(box), "autofit": "none", "text": text, **style}]
 
     def _size(self, width: float) -> int:
         ems = text_width("".join(run["text"] for run in maths(self.source)), Font("Cambria", 1))
@@ -77,7 +78,7 @@ class Table:
         grid = self._grid(room)
         return Fitted(sum(grid[1]), sum(grid[2]), grid[0] ** 2) if grid else None
 
-    def shape(self, box: Box) -> Spec:
+    def shapes(self, box: Box) -> list[Spec]:
         size, widths, heights = self._grid(box._replace(y1=box.y1 + 0.01)) or (SMALLEST, [], [])
         columns = list(zip(*self.rows[1:], strict=True))
         numeric = [n for n, cells in enumerate(columns, 1) if n > 1 and all(_is_number(cell) for cell in cells)]
@@ -86,12 +87,12 @@ class Table:
             cells += [
                 {"fill": "bg2" if n % 2 else "bg1", "row": n, "color": "tx1"} for n in range(2, len(self.rows) + 1)
             ]
-            cells.append({"row": 1, "fill": "accent1", "color": "bg1"})
+            cells += [{"row": 1, "fill": "accent1", "color": "bg1"}, {"border": "none"}]
         cells += [{"col": numeric, "align": "right"}] if numeric else []
         for row, texts in enumerate(self.rows, 1):
             cells += [{"row": row, "col": col, "bold": True} for col, text in enumerate(texts, 1) if "**" in text]
         grid = {"rows": [list(map(plain, row)) for row in self.rows], "widths": widths, "heights": heights}
-        return {"type": "table", "name": "Table", "alt": self.alt, "box": list(box), **grid, "cells": cells}
+        return [{"type": "table", "name": "Table", "alt": self.alt, "box": list(box), **grid, "cells": cells}]
 
     def excerpt(self, room: Box) -> "Table":
         """As many of the first rows and columns as fit."""
@@ -141,19 +142,22 @@ class Plot:
         merit = min(room.width / 560, room.height / max(needs, 340), 1)
         return Fitted(room.width, room.height, merit) if room.height >= 180 else None
 
-    def shape(self, box: Box) -> Spec:
+    def shapes(self, box: Box) -> list[Spec]:
         chart, pie = self.chart, self.chart.type == "pie"
         series = [{"name": series.name, "values": series.values} for series in chart.series]
-        spec: Spec = {"type": chart.type, "categories": chart.categories, "series": series, "size": SMALLEST}
-        spec["legend"] = "right" if pie else "bottom" if len(series) > 1 else "none"
+        spec: Spec = {"type": chart.type, "categories": chart.categories, "series": series}
+        spec["size"] = 20 if len(series) * len(chart.categories) <= 8 and box.width > 500 else SMALLEST
+        spec["legend"] = "bottom" if len(series) > 1 else "none"
         if len(series) == 1 and chart.series[0].name:
             spec["title"] = chart.series[0].name
         if labelled := len(series) * len(chart.categories) <= 14:
             spec["labels"] = {"show": ["value"], "position": "above" if chart.type == "line" else "outside_end"}
+        if pie:
+            spec["labels"] = {"show": ["category", "value"], "position": "outside_end"}
         if chart.type in ("bar", "column"):
             positive = all(value is None or value >= 0 for series in chart.series for value in series.values)
             spec["y_axis"] = {"visible": not labelled, "gridlines": not labelled} | ({"min": 0} if positive else {})
-        return {"type": "chart", "name": "Chart", "alt": self.alt, "box": list(box), "chart": spec}
+        return [{"type": "chart", "name": "Chart", "alt": self.alt, "box": list(box), "chart": spec}]
 
 
 def _is_number(cell: str) -> bool:

@@ -119,7 +119,7 @@ def theme_layouts(theme: Theme) -> dict[str, Layout]:
 
     def numbers(count: int) -> Layout:
         boxes = content._replace(y1=330).columns(count)
-        cards = [Slot("card", box, theme.body_size, fill="surface", inset=22) for box in boxes]
+        cards = [Slot("card", box, theme.body_size, stress="accent1", fill="surface", inset=22) for box in boxes]
         return plain(f"Key Numbers ({count})", *cards, replace(beside, box=content._replace(y0=330 + GAP)))
 
     panel = Ornament("rect", Box(0, 0, PANEL, HEIGHT), "cover")

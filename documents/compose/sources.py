@@ -19,7 +19,7 @@ from .exhibits import Picture
 from .text import plain
 
 _LARGEST_ZOOM = {Visual: 4.5, Equation: 4}
-_POINTS_PER_PIXEL = 1.0
+_POINTS_PER_PIXEL = 1.5
 _EMBEDDABLE = (".png", ".jpg", ".jpeg", ".gif")
 _MAX_IMAGE_BYTES = 64 * 2**20
 EQUATION_LABEL = re.compile(r"eq(?:uation|n)?\.?\s*\(?([A-Z]?[\d.]*\d[a-z]?)\)?", re.IGNORECASE)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from ...base.errors import InputError
 from ..deck.deck import Deck, Slide
+from ..deck.measure import LINE_HEIGHT
 from ..deck.model import Shape
-from .layouts import CITATION_SIZE, GAP, Box, Layout, Role, Slot
+from .layouts import CITATION_SIZE, Box, Layout, Role, Slot
 
 _LABEL, _SOURCE = 22, 20
 _FURNITURE = ("date", "footer", "number")
@@ -14,57 +15,82 @@ _ANCHORS = {"top": "t", "middle": "ctr", "bottom": "b"}
 
 def template_layouts(deck: Deck) -> dict[str, Layout]:
     """Built on the template's title layout, and on its roomiest layout with one title above one body."""
-    width, height = deck.size
+    page = Box(0, 0, *deck.size)
     found = [(position, layout, _holders(layout)) for position, layout in enumerate(deck.layouts, 1)]
-
-    def suits_text(holders: list[Shape]) -> float:
-        title, body = _first(holders, "title"), _first(holders, "body")
-        if not title or not body or _first(holders, "subtitle"):
-            return 0
-        room = Box(*body.box)
-        usual = title.box[3] <= room.y0 + 20 and not any(shape.frame and shape.frame.vertical for shape in holders)
-        return round(room.width * room.height / (width * height), 1) + 2 * usual + (len(holders) == 2) + 0.01
-
-    position, layout, holders = max(found, key=lambda row: suits_text(row[2]), default=(0, None, []))
-    title_shape, body_shape = _first(holders, "title"), _first(holders, "body")
-    if not layout or not title_shape or not body_shape:
-        raise InputError(
-            f"{deck.package.label} has no layout with a title and a text placeholder. Add one, or use a theme."
-        )
-    title, body = _slot("title", title_shape, holders, 32), _slot("body", body_shape, holders, 24)
-    ink = title_shape.frame.paragraphs[0].end.color if title_shape.frame and title_shape.frame.paragraphs else "tx1"
-    top = title.box.y0 - _LABEL if title.box.y0 >= _LABEL + 8 else title.box.y0
-    label = Slot("label", _inner(title, top, top + _LABEL), colour=ink, font=title.font, bold=True, anchor="b")
-    end = max(title.box.y1, top + _LABEL + 2 * 22 * 1.2 * title.leading + 2 * title.inset)
-    furniture = [s.box[1] for s in layout.shapes() if s.placeholder in _FURNITURE and s.box[1] > 0.75 * height]
-    floor = min(body.box.y1, height - 8, *furniture)
-    room = Box(max(body.box.x0, 0), max(body.box.y0, end + 4), min(body.box.x1, width), floor - _SOURCE - 4)
+    titled = [row for row in found if _first(row[2], "title")]
+    if not titled:
+        raise InputError(f"{deck.package.label} has no layout with a title placeholder. Add one, or use a theme.")
+    position, layout, holders = max(titled, key=lambda row: _suits_text(row[2], page))
+    title, body = _slot("title", holders, 32), _slot("body", holders, 24)
+    if not body.name or _share(body.box, page) < 0.25:
+        margin = min(max(title.box.x0, 0.04 * page.width), 0.15 * page.width)
+        body = replace(body, box=Box(margin, 0, page.width - margin, 0.93 * page.height))
+    if title.box.y1 > 0.4 * page.height:
+        title = replace(title, box=body.box._replace(y0=_LABEL + 12, y1=0))
+    artwork = [Box(*shape.box) for shape in (*layout.inherited_shapes(), *layout.shapes()) if not shape.placeholder]
+    bars = [box for box in artwork if box.height < 0.06 * page.height]
+    bars = [bar for bar in bars if bar.x0 < title.box.x0 + 100 and bar.x1 > title.box.x0 + title.inset]
+    label, title = _heading(title, bars)
+    furniture = [shape for shape in layout.shapes() if shape.placeholder in _FURNITURE]
+    limits = (box[1] for box in (*bars, *(shape.box for shape in furniture)) if box[1] > 0.75 * page.height)
+    floor = min(body.box.y1, page.height - 8, *limits)
+    room = Box(
+        max(body.box.x0, 0), max(body.box.y0, title.box.y1 + 10), min(body.box.x1, page.width), floor - _SOURCE - 4
+    )
     source = Slot("source", _inner(body, floor - _SOURCE, floor), CITATION_SIZE, body.colour, body.font, anchor="ctr")
-    number = [Slot("number", Box(*s.box), name="number") for s in layout.shapes() if s.placeholder == "number"]
-    frame = (label, replace(title, box=title.box._replace(y0=top + _LABEL, y1=end)), source, *number)
+    frame = (label, title, source, *(Slot("number", Box(*s.box)) for s in furniture if s.placeholder == "number"))
     body = replace(body, box=room)
 
     def variant(name: str, *slots: Slot) -> Layout:
         return Layout(name, (*frame, *slots), position=position, inherits=False)
 
     def numbers(count: int) -> Layout:
-        cards = [Slot("card", box, 20, body.colour, body.font, inset=8) for box in room.columns(count)]
+        cards = [
+            Slot("card", box, 20, body.colour, body.font, stress=title.colour, inset=7)
+            for box in room.columns(count, 10)
+        ]
         return variant(f"Key Numbers ({count})", *cards, body)
 
-    cover_position, _, cover = next(
-        (row for row in found if _first(row[2], "title") and _first(row[2], "subtitle")), (position, layout, holders)
-    )
-    cover_title = _slot("title", _first(cover, "title") or title_shape, cover, 54)
-    subtitle = _slot("subtitle", _first(cover, "subtitle") or body_shape, cover, 24)
+    covers = [row for row in titled if _first(row[2], "subtitle") or row[1].root.get("type") == "title"]
+    if covers:
+        place, _, own = min(covers, key=lambda row: abs(len(row[2]) - 2))
+        heading = _slot("title", own, 54)
+        under = _slot("subtitle" if _first(own, "subtitle") else "body", own, 24)
+        under = under if under.name else replace(under, box=heading.box._replace(y0=heading.box.y1, y1=floor))
+        cover = Layout("Title Slide", (heading, replace(under, role="subtitle")), position=place, inherits=False)
+    else:
+        cover = variant("Title Slide", replace(body, role="subtitle"))
     layouts = [
-        Layout("Title Slide", (cover_title, subtitle), position=cover_position, inherits=False),
+        cover,
         variant("Title and Content", body),
         variant("Exhibit", Slot("exhibit", room)),
         variant("Exhibit above Text", Slot("exhibit", room), body),
-        variant("Exhibit beside Text", Slot("exhibit", room), replace(body, box=room._replace(x0=room.x0 + GAP))),
+        variant("Exhibit beside Text", Slot("exhibit", room), replace(body, anchor="ctr")),
         *map(numbers, (1, 2, 3, 4)),
     ]
     return {layout.name: layout for layout in layouts}
+
+
+def _heading(title: Slot, bars: list[Box]) -> tuple[Slot, Slot]:
+    """The section label above a title of up to two lines, both clear of the template's rules and bars."""
+    start = max(title.box.y0, 6) + _LABEL * (title.box.y0 < _LABEL + 8)
+    least, roomy = (start + 2 * (size * LINE_HEIGHT * title.leading + title.inset) for size in (19, 22))
+    end = min([max(title.box.y1, roomy), *(max(bar.y0, least) for bar in bars if bar.y0 > start + 30)])
+    base = min([start, *(bar.y0 - 2 for bar in bars if max(start - _LABEL, _LABEL + 4) < bar.y1 and bar.y0 < start)])
+    label = Slot("label", _inner(title, max(base - _LABEL, 0), max(base, _LABEL)), colour=title.colour, font=title.font)
+    label = replace(label, bold=True, centred=title.centred, anchor="b")
+    return label, replace(title, box=title.box._replace(y0=start, y1=end))
+
+
+def _suits_text(holders: list[Shape], page: Box) -> tuple[bool, bool, bool, float]:
+    title, body = _slot("title", holders, 0), _slot("body", holders, 0)
+    upright = not any(shape.frame and shape.frame.vertical for shape in holders)
+    on_top = title.box.y1 < 0.4 * page.height and upright and not _first(holders, "subtitle")
+    return on_top, bool(body.name), len(holders) <= 2, round(_share(body.box, page), 1)
+
+
+def _share(box: Box, page: Box) -> float:
+    return box.width * box.height / (page.width * page.height)
 
 
 def _holders(layout: Slide) -> list[Shape]:
@@ -81,16 +107,20 @@ def _inner(slot: Slot, top: float, bottom: float) -> Box:
     return Box(slot.box.x0 + slot.inset, top, slot.box.x1 - slot.inset, bottom)
 
 
-def _slot(role: Role, shape: Shape, holders: list[Shape], largest: int) -> Slot:
+def _slot(role: Role, holders: list[Shape], largest: int) -> Slot:
+    """With no name where the layout has no such placeholder."""
+    slot, shape = Slot(role, Box(0, 0, 0, 0), largest, "tx1", "Arial"), _first(holders, role)
+    if not shape:
+        return replace(slot, marker="bullet", indent=27)
     unique = shape.name and sum(other.name == shape.name for other in holders) == 1
-    slot = Slot(role, Box(*shape.box), largest, "tx1", "Arial", name=shape.name if unique else shape.placeholder or "")
+    slot = replace(slot, box=Box(*shape.box), name=shape.name if unique else role)
     if not shape.frame or not shape.frame.paragraphs:
         return slot
     paragraph = shape.frame.paragraphs[0]
     run = paragraph.runs[0] if paragraph.runs else paragraph.end
     return replace(
         slot,
-        size=max(24 if role == "title" else 18, min(int(run.size), largest)),
+        size=max(26 if role == "title" else 20, min(int(run.size), largest)),
         colour=run.color,
         font=run.font,
         bold=run.bold,

@@ -71,7 +71,9 @@ def text_shape(paragraphs: Sequence[str], slot: Slot, layout: Layout) -> Spec:
         tint = {"color": slot.stress} if slot.stress else {}
         parts = [run | tint if "bold" in run else run for run in runs(text, bool(slot.stress))]
         written.append({"runs": parts} | ({"space_before": gap if index else 0} if slot.marker else {}))
-    return shape(slot, layout) | {"text": written}
+    listed = len(written) > 1 and slot.role == "body"
+    marker = {"bullet": listed} if slot.marker and not (listed and slot.name) else {}
+    return shape(slot, layout) | {"text": written} | marker
 
 
 def shape(slot: Slot, layout: Layout) -> Spec:
@@ -79,6 +81,7 @@ def shape(slot: Slot, layout: Layout) -> Spec:
     if not slot.name:
         style = {"size": slot.size, "color": slot.colour, "bold": slot.bold, "anchor": _ANCHORS[slot.anchor]}
         frame = {"box": list(slot.box), "insets": [slot.inset] * 4, "autofit": "none", "wrap": True}
+        style["align"] = "center" if slot.centred else "left"
         return {"type": "text", "name": slot.role.title(), **frame, **style}
     changes = {"box": list(slot.box), "size": slot.size, "anchor": _ANCHORS[slot.anchor]}
     if not layout.inherits:

@@ -12,7 +12,7 @@ from ..paper.labels import LABEL, labels_in
 from ..paper.model import Equation, Paper, Visual
 from . import prose
 from .lexicon import CUES, GLOSSARY
-from .roles import section_roles
+from .roles import role_by_place, section_roles
 
 BRIEF, LONGEST = 165, 210
 """Letters: a longer sentence is cut if it can be, and past `LONGEST` is left out if it cannot."""
@@ -58,11 +58,15 @@ class Claims:
         self.thesis = self.vector(f"{paper.title} " * 3 + f"{paper.abstract} " * 2 + closing)
         self.mentions: dict[str, list[Mention]] = {}
         self.body: list[Claim] = []
+        unsectioned, starts = len({index for index, _ in sentences if self.roles[index] != "overview"}) < 3, {}
         for order, (index, sentence) in enumerate(sentences):
             for label in labels_in(sentence.text):
                 self.mentions.setdefault(label, []).append(Mention(index, sentence.paragraph, order, sentence.page))
             opens = not order or sentences[order - 1][1].paragraph != sentence.paragraph
-            place = (sentence.page, self.roles[index], index, sentence.paragraph, order)
+            role = self.roles[index]
+            if unsectioned and role != "overview":
+                role = role_by_place(starts.setdefault(sentence.paragraph, order) / len(sentences))
+            place = (sentence.page, role, index, sentence.paragraph, order)
             bonus = 0.12 * opens - 0.5 * paper.sections[index].appendix
             if not sentence.damaged and (claim := self._claim(sentence.text, place, bonus)):
                 self.body.append(claim)

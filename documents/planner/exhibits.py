@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..outline import Section as Role
-from ..paper.model import Visual
+from ..paper.model import Paper, Visual
 from . import prose
 from .claims import Claims, Mention, similarity
 from .lexicon import CUES
@@ -22,8 +22,7 @@ def visual_topics(claims: Claims) -> Iterator[Topic]:
     sections = claims.paper.sections
     for rank, visual in enumerate(claims.paper.visuals):
         mentions = claims.mentions.get(visual.label, [])
-        nearby = max((i for i, section in enumerate(sections) if section.page <= visual.page), default=0)
-        unmentioned = Mention(nearby, 0, 10**6 + rank, 0)
+        unmentioned = Mention(_printed_in(claims.paper, visual), 0, 10**6 + rank, 0)
         home = min(mentions, key=lambda mention: abs(mention.page - visual.page), default=unmentioned)
         section = sections[home.section] if sections else None
         role = claims.roles[home.section] if section else "results"
@@ -41,6 +40,14 @@ def visual_topics(claims: Claims) -> Iterator[Topic]:
         topic.name = name or (section.title if section else visual.label)
         topic.title_cue, topic.room = "finding" * (role == "results"), 130 if tall and squint > 0.15 else 230
         yield topic
+
+
+def _printed_in(paper: Paper, visual: Visual) -> int:
+    """The section that a visual stands in: by its page, or in Markdown by where its caption comes in the text."""
+    if paper.format == "markdown" and (at := paper.text.find(visual.caption[:24] or visual.file or "|")) > 0:
+        headings = set(re.findall(r"(?m)^#+ +(?:[\d.]+ +)?(.+?) *$", paper.text[:at]))
+        return max((index for index, section in enumerate(paper.sections) if section.title in headings), default=0)
+    return max((index for index, section in enumerate(paper.sections) if section.page <= visual.page), default=0)
 
 
 def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> Pool:

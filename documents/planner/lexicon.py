@@ -82,7 +82,7 @@ _E_VERBS = (
     "|determin|emerg|enabl|estimat|generali[sz]|generat|giv|halv|handl|ignor|improv|includ|increas|indicat|introduc"
     "|involv|leav|mak|measur|mov|operat|preserv|preclud|produc|propos|provid|rais|receiv|reduc|remov|replac|requir|ris"
     "|sav|scal|separat|serv|solv|stor|tak|updat|us|wast|appli|reli|simplifi|vari|establish|match|reach|surpass|induc"
-    "|promot|regulat|encod|influenc|correlat|doubl|declin|explor|examin|identifi|analy[sz]"
+    "|promot|regulat|encod|influenc|correlat|doubl|explor|examin|identifi|analy[sz]"
 )
 _VERBS = (
     "account|adapt|add|adopt|affect|allow|appear|beat|confirm|connect|consist|contain|cost|cut|depend|detect|differ"
@@ -94,6 +94,7 @@ VERB = re.compile(
     r"\b(?:is|are|was|were|has|have|had|can|cannot|could|may|might|must|will|would|should|does|do|did|we \w+"
     rf"|(?:{_E_VERBS})e[sd]|(?:{_VERBS})(?:s|ed)|achieve|allow|assume|becomes?|consist|contain|depend|enable|exhibit"
     r"|fail|give|improve|make|outperform|perform|provide|reduce|rely|remain|require|show|suffer|take|tend|yield"
+    rf"|(?<=[a-z]{{2}}[^s]s )(?:(?:{_E_VERBS})e|{_VERBS})(?! (?:of|and)\b|\W*$)"  # after a plural
     r"|became|fell|found|gave|grew|led|made|rose|took)\b"
 )
 CLAUSE_END = re.compile(
@@ -136,7 +137,7 @@ _CUES = {
     "setup": r"\b(?:we|were|was) (?:\w+ )?(?:set|used?|train(?:ed)?|ran|run|follow(?:ed)?|performed|chosen?|estimate"
     r"|generated?|initiali[sz]ed|implement(?:ed)?|consider)\b",
     "ours": rf"\b(?:we|our|proposed|this {_SELF})\b|本文|我们",
-    "vague": rf"(?<=\w )(?:this|these|those|such) (?!{_SELF}|as\b|that\b)",
+    "vague": rf"(?<=\w )(?:this|these|those|such) (?!{_SELF}|as\b|that\b)|\b(?:that \w+|this)\.?$",
     "pointer": r"\b(?:illustrates|depicts|denotes?|refer|we call|error bars?|axis|panels?|dashed|circles?|dots|bold"
     r"|(?:are|is) shown|shown (?:in|as|are)|(?:un)?listed|indicated|plotted|marked|highlighted|parenthes[ie]s"
     r"|figures?|columns|rows?|plots?)\b(?! that)",

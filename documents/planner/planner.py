@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from ...base.errors import InputError
 from ..outline import MAX_SLIDES, SECTIONS, Outline, Slide, Stat
+from ..paper.labels import normalise_label
 from ..paper.model import Equation, Paper, Visual
 from ..wording import language_code, section_label
 from . import prose
 from .claims import Claim, Claims, similarity
 from .exhibits import equation_topics, visual_topics
 from .measures import quantity
-from .topics import REQUIRED, Pool, Topic, section_topics, story_topics
+from .topics import REQUIRED, STOPGAP, Pool, Topic, section_topics, story_topics
 from .writing import choose_bullets, choose_numbers, choose_title, repeats
 
 FEWEST_SLIDES, USUAL_FEWEST, USUAL_MOST = 5, 10, 14
@@ -69,6 +70,20 @@ def plan(
     )
 
 
+def shortfalls(outline: Outline, paper: Paper) -> list[str]:
+    """What a talk about this paper should have, and an outline lacks."""
+    present = {slide.section for slide in outline.slides}
+    found = [f'no slide has "section": "{section}"' for section in REQUIRED if section not in present]
+    pictures = [visual.label for visual in paper.visuals if not visual.rows]
+    shown = {normalise_label(slide.figure) for slide in outline.slides}.intersection(pictures)
+    if len(shown) < (wanted := min(_VISUALS, len(pictures))):
+        others = ", ".join(label for label in pictures[:12] if label not in shown)
+        found.append(
+            f'{len(shown)} of the paper\'s visuals shown, where {wanted} should be: add a "figure" from {others}'
+        )
+    return found
+
+
 class _Talk:
     """The slides chosen so far, and the claims that they have spent."""
 
@@ -90,7 +105,8 @@ class _Talk:
             del crowding[topic]
             if _kind(topic) == "equation" and taken["equation"] >= self.audience.equations:
                 continue
-            if slide := self._write(topic, required=topic.role in REQUIRED and not taken[topic.role]):
+            required = topic.role in REQUIRED and not taken[topic.role]
+            if (required or topic.worth != STOPGAP) and (slide := self._write(topic, required)):
                 self.slides[topic] = slide
                 for other in crowding:  # the same part of the paper, or much the same figure, gets less urgent
                     crowding[other] += (0.1 if other.exhibit else 0.2) * (other.place[0] == topic.place[0] >= 0)
@@ -103,7 +119,7 @@ class _Talk:
         kind, visuals = _kind(topic), taken["figure"] + taken["table"]
         if topic.role in REQUIRED and not taken[topic.role]:
             return 100 + topic.worth
-        if isinstance(topic.exhibit, Visual) and visuals < _VISUALS:
+        if _is_picture(topic) and sum(map(_is_picture, self.slides)) < _VISUALS:
             return 10 + topic.worth
         crowd = 0.3 * max(0, taken[topic.role] + 1 - self.audience.shares.get(topic.role, 0) * most)
         crowd += {"table": 0.12, "equation": 0.2}.get(kind, 0) * taken[kind]
@@ -146,6 +162,10 @@ class _Talk:
         if topic.role == "conclusion":
             return {claim: score - 0.8 * repeats(claim, self.said, 0.8) for claim, score in topic.pool.items()}
         return {claim: score for claim, score in topic.pool.items() if not repeats(claim, self.said, 0.55)}
+
+
+def _is_picture(topic: Topic) -> bool:
+    return isinstance(topic.exhibit, Visual) and not topic.exhibit.rows
 
 
 def _kind(topic: Topic) -> str:

@@ -53,6 +53,11 @@ _NEXT: dict[Role, Role] = {
 _REFINES = {("results", "method"), ("method", "background"), ("conclusion", "discussion"), ("conclusion", "results")}
 
 
+def role_by_place(share: float) -> Role:
+    """In a paper with no headings to go by, for a paragraph that starts this far through it."""
+    return "background" if share < 0.2 else "method" if share < 0.5 else "results" if share < 0.8 else "conclusion"
+
+
 def is_generic(title: str) -> bool:
     """A heading such as "Related Work", which says nothing of this paper."""
     return len(title.split()) <= 2 and len(title) < 22 and _cue(title) is not None

@@ -15,6 +15,8 @@ Pool = dict[Claim, float]
 """Claims, and how well each suits a slide."""
 REQUIRED: tuple[Role, ...] = ("background", "method", "results", "conclusion")
 FIRST, LAST = (-1, 0), (10**7, 0)
+STOPGAP = -9
+"""The worth of a topic that is used only if its section would otherwise be missing."""
 _CLAIMS_PER_SLIDE = 10
 
 
@@ -72,7 +74,7 @@ def story_topics(claims: Claims) -> Iterator[Topic]:
     # A paper that lacks one of the usual parts still gets each, from where such a part would be.
     for part, role in enumerate(REQUIRED):
         stretch = claims.body[part * len(claims.body) // 4 : (part + 1) * len(claims.body) // 4]
-        yield Topic(role, LAST, -2, weigh(stretch))
+        yield Topic(role, LAST, STOPGAP, weigh(stretch))
 
 
 def _findings(claims: Claims, summary: list[Claim]) -> Iterator[Topic]:
@@ -95,8 +97,8 @@ def _findings(claims: Claims, summary: list[Claim]) -> Iterator[Topic]:
 def section_topics(claims: Claims) -> Iterator[Topic]:
     """A long section can fill several slides, each from its own stretch of text."""
     usable = (c for c in claims.of("background", "method", "results", "discussion") if "pointer" not in c.cues)
-    for index, group in groupby(usable, key=lambda claim: claim.section):
-        own, title, role = list(group), claims.paper.sections[index].title, claims.roles[index]
+    for (index, role), group in groupby(usable, key=lambda claim: (claim.section, claim.role)):
+        own, title = list(group), claims.paper.sections[index].title
         if role == "background":
             turn = next((place for place, claim in enumerate(own) if place > 1 and "idea" in claim.cues), len(own))
             own = [claim for claim in own[:turn] if "ours" not in claim.cues]

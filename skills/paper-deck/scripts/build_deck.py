@@ -6,29 +6,32 @@ from pathlib import Path
 
 from slideproof.base.errors import SlideproofError
 from slideproof.documents.compose import THEMES, compose
+from slideproof.documents.deck.deck import Deck
 from slideproof.documents.deck.lint import lint_deck
 from slideproof.documents.deck.render import render_deck, write_grid
 from slideproof.documents.outline import read_outline
 from slideproof.documents.paper import read_paper
+from slideproof.documents.planner import shortfalls
+from slideproof.validators.proofs.numbers import unsupported_numbers
+from slideproof.validators.proofs.shown import shown_slides
 
 
 def build(args: argparse.Namespace) -> None:
     outline = read_outline(args.outline)
     paper = read_paper(args.paper) if args.paper else None
-    deck = compose(outline, paper, args.output, theme=args.theme, template=args.template, visuals=args.visuals)
-    slides = render_deck(deck.path, width=480)
-    grid = write_grid(slides, deck.path.with_name("full-deck-thumbnail.jpg"))
-    print(f"Built {deck.path}: {deck.slides} slides.")
+    built = compose(outline, paper, args.output, theme=args.theme, template=args.template, visuals=args.visuals)
+    deck, slides = Deck.open(built.path), render_deck(built.path, width=480)
+    grid = write_grid(slides, built.path.with_name("full-deck-thumbnail.jpg"))
+    print(f"Built {built.path}: {built.slides} slides.")
+    findings = [*built.warnings, *(f"slide {f.slide}, {f.severity}: {f.message}" for f in lint_deck(deck))]
+    findings += [f"slide {s.slide} is only partly drawn in the grid: install LibreOffice" for s in slides if s.missing]
     if paper:
-        labels = ", ".join(entry["label"] for entry in deck.visuals) or "none"
-        print(f"Visuals from the paper, listed in {args.visuals / 'manifest.json'}: {labels}.")
-    findings = [f"slide {found.slide}, {found.severity}: {found.message}" for found in lint_deck(deck.path)]
-    findings += [
-        f"slide {slide.slide} is not fully drawn in the grid: install LibreOffice" for slide in slides if slide.missing
-    ]
-    print(
-        *(f"- {line}" for line in deck.warnings + findings) if deck.warnings or findings else ["No findings."], sep="\n"
-    )
+        labels = ", ".join(entry["label"] for entry in built.visuals) or "none"
+        print(f"Pictures from the paper, listed in {args.visuals / 'manifest.json'}: {labels}.")
+        invented = unsupported_numbers(shown_slides(deck), paper.text)
+        findings += [f"slide {slide} says {number}, which is not in the paper" for slide, number in invented]
+        findings += shortfalls(outline, paper)
+    print("\n".join(f"- {finding}" for finding in findings) or "No findings.")
     print(f"Now look at {grid}")
 
 
