@@ -10,7 +10,6 @@ from pathlib import Path
 from ....base.errors import InputError
 from ..deck import Deck
 from ..edit import apply_edits
-from ..locking import locked
 from .check import lint_deck
 from .finding import Finding
 from .structure import repair
@@ -27,11 +26,9 @@ class Fixed:
 
 def fix_deck(path: Path | str, output: Path | str | None = None, slides: Iterable[int] | None = None) -> Fixed:
     """Fix what is safe to fix, and save to `output`, or else in place. No text is changed and no content is removed."""
-    target = Path(path if output is None else output)
-    with locked(target):
-        result = apply_fixes(deck := Deck.open(path), slides)
-        if output is not None or result.fixed:
-            deck.save(target)
+    result = apply_fixes(deck := Deck.open(path), slides)
+    if output is not None or result.fixed:
+        deck.save(path if output is None else output)
     return result
 
 
