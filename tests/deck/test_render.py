@@ -8,6 +8,7 @@ import psutil
 import pytest
 from PIL import Image, ImageChops
 from pptx.chart.data import BubbleChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from slideproof.base import process
 from slideproof.base.errors import InputError, SetupError
@@ -214,3 +215,22 @@ def test_libreoffice_and_its_files_go_when_we_are_killed(tmp_path, need):
     while list(scratch.iterdir()) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not list(scratch.iterdir())
+
+
+def test_a_placeholder_takes_its_fill_from_the_layout_and_its_colour_from_the_masters_body():
+    sheet = Sheet(7)  # its caption shares an index with the master's grey date
+    fill = sheet.slide.slide_layout.placeholders[0].fill
+    fill.solid()
+    fill.fore_color.rgb = RGBColor(255, 0, 0)
+    sheet.shapes.title.text, sheet.slide.placeholders[2].text = ".", "█████"
+    image = pixels(render_deck(sheet.deck(), width=1440)[0])
+    assert image.getpixel((400, 60)) == (255, 0, 0)
+    assert image.crop((80, 230, 500, 300)).convert("L").getextrema()[0] < 20
+
+
+def test_a_subscript_is_smaller():
+    (sheet := Sheet()).text((0, 0, 700, 90), "MMMMMM", size=60)
+    deck = sheet.deck()
+    full = ink(render_deck(deck)[0])[2]
+    next(deck.slide(1).root.iter(A + "rPr")).set("baseline", "-25000")
+    assert ink(render_deck(deck)[0])[2] == pytest.approx(full * 2 / 3, rel=0.05)

@@ -8,7 +8,7 @@ import rpptx
 from ..deck import Slide
 from .extract import WITH_SHAPES, Extract
 from .glyphs import Lender
-from .simplify import simplify_chart, simplify_image, simplify_shapes
+from .simplify import simplify_chart, simplify_image, simplify_shapes, spell_out_styles
 
 # rpptx's notes on things that leave the picture true. Any other note, known or not, means that something is missing.
 _HARMLESS = re.compile("hyperlink|is approximate|small caps|Wingdings symbol|was ignored|interactivity|visible default")
@@ -21,6 +21,7 @@ def draw(extract: Extract, width: int) -> tuple[bytes | None, tuple[str, ...]]:
     scale = (width - 0.01) / extract.slide.deck.size[0]  # rpptx rounds its canvas up
     has_images = any(part.kind == "image" for part in extract.parts)
     shown = _picture_sizes(extract.slide, 1.5 * scale) if has_images else {}  # sharper than one to one
+    spell_out_styles(package.xml(extract.slide.part), extract.slide)
     for part in extract.parts:
         if part.kind in WITH_SHAPES:
             simplify_shapes(package, part.name)

@@ -4,12 +4,33 @@ import copy
 import io
 from functools import lru_cache
 
+from ..deck import Slide
 from ..geometry import GroupSpace, Placement, transform_of
-from ..inherit import members
+from ..inherit import members, placeholder_of
 from ..package import Package
 from ..raster import open_picture
-from ..xml import EMU, MC, A, C, Element, P, assign, attribute, drop, find, find_all, local, new, put, remove
+from ..theme import FILL_TAGS
+from ..xml import (
+    EMU,
+    MC,
+    A,
+    C,
+    Element,
+    P,
+    assign,
+    attribute,
+    drop,
+    find,
+    find_all,
+    insert,
+    local,
+    new,
+    number,
+    put,
+    remove,
+)
 
+_PAINT = (FILL_TAGS, (A + "ln",), (A + "prstGeom", A + "custGeom"))
 _DRAWING = "{http://schemas.microsoft.com/office/drawing/2008/diagram}"
 
 
@@ -24,8 +45,33 @@ def simplify_shapes(package: Package, part: str) -> None:
         _bake_scale(group)
     for extent in root.iterfind(f".//{P}sp/{P}spPr/{A}xfrm/{A}ext"):  # else the text of a flat box is left out
         assign(extent, **{side: 1 for side in ("cx", "cy") if extent.get(side) == "0"})
+    for mark in root.iter(P + "ph") if root.tag == P + "sldMaster" else ():
+        assign(mark, idx=None)  # a layout's placeholder follows the master's of its type, not that of its index
+    for text in root.iter(A + "t"):
+        if text.text and "\t" in text.text:  # it would be drawn as a box
+            text.text = text.text.replace("\t", " " * 6)
     for gradient in root.iter(A + "gradFill"):
         assign(gradient, rotWithShape=True)
+
+
+def spell_out_styles(root: Element, slide: Slide) -> None:
+    """Give `root`, a copy of `slide`, the paint that its placeholders inherit, and smaller sub- and superscripts."""
+    for shape in root.iter(P + "sp"):
+        mark, own = placeholder_of(shape) if len(shape) else None, find(shape, "p:spPr")
+        for ancestor, _ in () if mark is None or own is None else slide.design.heritage(mark).ancestors:
+            for setting in find_all(ancestor, "p:spPr/*"):
+                rivals = next((tags for tags in _PAINT if setting.tag in tags), ())
+                if rivals and setting.tag != A + "blipFill" and next(own.iterchildren(*rivals), None) is None:
+                    insert(own, copy.deepcopy(setting))
+    raised = [style for style in root.iter(A + "rPr") if number(style.get("baseline"))]
+    frames = {str(shape.id): shape.frame for shape in (slide.shapes() if raised else ()) if shape.frame}
+    for style in raised:
+        frame = frames.get(attribute(next(style.iterancestors(P + "sp"), None), "p:nvSpPr/p:cNvPr", "id"))
+        sizes = (
+            run.size for paragraph in (frame.paragraphs if frame else ()) for run in paragraph.runs if run.baseline
+        )
+        size = number(style.get("sz"), next(sizes, 18) * 100)
+        assign(style, sz=max(100, round(size * 2 / 3)), baseline=round(number(style.get("baseline")) * 1.5))
 
 
 def simplify_chart(package: Package, part: str) -> None:
