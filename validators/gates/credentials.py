@@ -1,7 +1,7 @@
 """No kept file holds a credential, or the marker of one that was redacted."""
 
 from ..evidence import Evidence
-from ..secrets import Scanner
+from ..secrets import Scanner, environment_keys
 from ..verdict import GateResult, Pointer, failed, passed
 
 _LISTED = 5
@@ -9,7 +9,7 @@ _LISTED = 5
 
 def no_credentials(evidence: Evidence) -> GateResult:
     root = evidence.run.resolve()
-    leaks = Scanner(evidence.secrets).scan(
+    leaks = Scanner([*evidence.secrets, *environment_keys()]).scan(
         root, (path.relative_to(root).as_posix() for path in evidence.files.values())
     )
     if not leaks:

@@ -19,6 +19,7 @@ from .locate import Locator, Place, ink_box, upright
 from .pixels import floats, open_image
 
 LEAST_DPI = 48
+_MOST_STRAY_LINES = 10
 _ZOOM, _LONGEST_SIDE = 2, 3000  # pixels a point, and pixels
 _ALIKE, _SAME = 0.7, 0.95  # correlations
 
@@ -117,10 +118,17 @@ class SourcePage:
         if not any(not line.turn and share(line.box, box) > 0.5 for line in self._page.lines):
             return []
         text = pymupdf.TextPage(self._page.drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()
+        fonts = self._page.source.get_fonts()
+        absent = {name for _, file, kind, name, *_ in fonts if file == "n/a" and kind != "Type3"}
         lines = [line for block in text["blocks"] for line in block.get("lines", ())]
         spans = [span for line in lines if line["dir"][0] > 0.99 and share(line["bbox"], box) for span in line["spans"]]
         return [
-            Glyph(char["c"], span["font"], scaled((x0, baseline - 0.7 * span["size"], x1, baseline), self._zoom))
+            Glyph(
+                char["c"],
+                span["font"],
+                scaled((x0, baseline - 0.7 * span["size"], x1, baseline), self._zoom),
+                span["font"] not in absent,
+            )
             for span in spans
             for char in span["chars"]
             if char["c"].isalnum()
@@ -147,7 +155,13 @@ class SourcePage:
         """Why `box` is not a crop of the visual, or of one panel of it."""
         own = sum(area(overlap(box, region)) for region in regions)
         around = own + sum(area(overlap(box, caption)) for caption in captions)
+        prose = [line.box for line in self._page.lines if not line.turn and line.words >= 6]
+        stray = [
+            line for line in prose if share(line, box) > 0.5 and not any(share(line, b) for b in regions + captions)
+        ]
         if own and around >= 0.35 * area(box):
+            if len(stray) > _MOST_STRAY_LINES:
+                return f"it shows {len(stray)} lines of body text with {label}: crop it closer"
             whole = min(area(region) for region in regions)
             return "" if own >= 0.05 * whole else f"it shows only a sliver of {label}"
         for other, region in self._regions:
@@ -155,7 +169,6 @@ class SourcePage:
                 return f"it shows {other}, not {label}"
         # The visual's box is a guess, so graphics that touch its caption will do as well.
         lines = [line.box for line in self._page.lines if not line.turn and (line.words >= 6 or regions)]
-        prose = [line.box for line in self._page.lines if not line.turn and line.words >= 6]
         if sum(area(overlap(line, box)) for line in prose) > 0.25 * area(box):
             return f"it shows mostly body text, not {label}"
         written = sum(area(overlap(line, box)) for line in lines) / area(box)

@@ -29,6 +29,8 @@ class Glyph(NamedTuple):
     font: str
     box: Box
     """From its baseline to the height of a capital."""
+    embedded: bool
+    """If its font is not, each renderer draws it in a font of its own."""
 
 
 class Difference(NamedTuple):
@@ -68,15 +70,22 @@ def difference(
     theirs = 255 - np.asarray(resample(page.convert("L"), box, size, Image.Resampling.HAMMING))
     inside = [glyph._replace(box=local(glyph.box)) for glyph in glyphs if share(glyph.box, box) > 0.99]
     worst = max(
-        *_ink(ours, theirs, counted), _colour(picture, page, box, counted), _glyphs(ours, theirs, counted, inside)
+        *_ink(ours, theirs, counted, inside),
+        _colour(picture, page, box, counted),
+        _glyphs(ours, theirs, counted, inside),
     )
     return worst._replace(x=box[0] + worst.x / across, y=box[1] + worst.y / down)
 
 
-def _ink(ours: np.ndarray, theirs: np.ndarray, counted: np.ndarray) -> tuple[Difference, Difference]:
+def _ink(
+    ours: np.ndarray, theirs: np.ndarray, counted: np.ndarray, glyphs: list[Glyph]
+) -> tuple[Difference, Difference]:
     ground = spread(spread(theirs, 2, np.minimum), 2)
     strokes = np.maximum(theirs, ground) - ground
     most = spread(theirs + strokes * np.int16(_HAIRLINE_GAIN), 2)
+    for glyph in glyphs:
+        if not glyph.embedded:
+            most[window(grown(glyph.box, 2))] = 255
     gaps = spread(spread(theirs, 1), 1, np.minimum) - theirs
     least = theirs - gaps * np.int16(2) - (strokes >> 1)
     added = ours - most - 24
@@ -113,20 +122,22 @@ def _glyphs(ours: np.ndarray, theirs: np.ndarray, counted: np.ndarray, glyphs: l
         x0, y0, x1, y1 = map(round, glyph.box)
         height = round(glyph.box[3] - glyph.box[1])
         if height >= _SHORTEST_GLYPH and x1 - x0 > 2 and counted[y0:y1, x0:x1].all():
-            fonts[glyph.font, height].append((x0, y0, x1 - x0, ord(glyph.character)))
+            fonts[glyph.font, glyph.embedded, height].append((x0, y0, x1 - x0, ord(glyph.character)))
     worst = Difference(0, "", 0, 0)
-    for (_, height), cells in fonts.items():
+    for (_, embedded, height), cells in fonts.items():
         if len(cells) >= 4:
             x, y, widths, characters = np.array(cells).T
             shape = height + 2 * _RIM, int(widths.max()) + 2 * _RIM
             pad = [(_RIM, side) for side in shape]
             a, b = (sliding_window_view(np.pad(ink, pad), shape)[y, x].astype(np.float32) for ink in (ours, theirs))
-            size, at = _suspect(a, b, np.arange(widths.max()) < widths[:, None], characters)
+            size, at = _suspect(a, b, np.arange(widths.max()) < widths[:, None], characters, embedded)
             worst = max(worst, Difference(size, "a character was changed", float(x[at]), float(y[at])))
     return worst
 
 
-def _suspect(ours: Pixels, theirs: Pixels, columns: np.ndarray, characters: np.ndarray) -> tuple[float, int]:
+def _suspect(
+    ours: Pixels, theirs: Pixels, columns: np.ndarray, characters: np.ndarray, embedded: bool
+) -> tuple[float, int]:
     """A glyph was changed if it fits far worse than is usual in its font, or if another character fits it better."""
     ring = theirs[:, [0, 1, -2, -1], _RIM:-_RIM] * columns[:, None]
     alone = ring.max((1, 2)) - theirs.min((1, 2)) < 24  # a rule or a curve nearby is drawn differently
@@ -142,6 +153,10 @@ def _suspect(ours: Pixels, theirs: Pixels, columns: np.ndarray, characters: np.n
             fits = _misfit(ours[same], theirs[others], columns[same])
             best = max(float(np.where(fits > 0, fits, 1).min()), usual, 0.01)
             sizes[at] = max(sizes[at], misfit[at] / (_RIVAL * best))
+    if not embedded:  # another font's glyph fits badly each time that it occurs, and an edit does so once
+        sizes *= [
+            misfit[characters == character].min() < own / 3 for character, own in zip(characters, misfit, strict=True)
+        ]
     return float(sizes.max()), int(sizes.argmax())
 
 

@@ -76,7 +76,12 @@ def _out_of_order(seen: list[_Look], wanted: list[_Look], references: Sequence[R
 
     across, own = distances(tiles, slides), ((tiles - slides) ** 2 * known) @ known.T
     apart, alike = distances(slides, slides), distances(tiles, tiles)
-    swapped = across + across.T < 0.6 * (own + own.T) - 10
+    crossed, straight = across + across.T + 10, own + own.T
+    # Another font moves words along their lines, but changes the ink on each line by a steady factor.
+    rows = [np.array([smooth(look.ink).sum(1) for look in looks], float) for looks in (seen, wanted)]
+    lines = abs(rows[0][:, None] - rows[1] * rows[0].sum() / (rows[1].sum() + 1)).sum(2)
+    by_lines = lines + lines.T < 0.7 * np.add.outer(lines.diagonal(), lines.diagonal())
+    swapped = (crossed < 0.6 * straight) | ((crossed < 0.95 * straight) & by_lines)
     repeated = alike < 0.02 * apart
     for i, j in zip(*np.nonzero((apart > 30) & (swapped | repeated)), strict=True):
         if across[i, j] < own[i, j] or (repeated[i, j] and own[i, j] > own[j, i]):

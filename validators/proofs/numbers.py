@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
+
+from ...documents.deck.xml import A, C
+from .shown import ShownSlide
 
 _RAISED = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _NUMBER = re.compile(
@@ -31,6 +34,13 @@ class Stated(NamedTuple):
     """As its digits read."""
     scaled: Decimal
     """With its power of ten, or its unit."""
+
+
+def unsupported_numbers(slides: Iterable[ShownSlide], paper_text: str) -> list[tuple[int, str]]:
+    """Each slide's number, with each number on it that the paper doesn't contain."""
+    paper = PaperNumbers(paper_text)
+    stated = {(slide.number, n.scaled): n for slide in slides for text in _texts(slide) for n in claims_in(text)}
+    return [(slide, number.text) for (slide, _), number in stated.items() if not paper.contains(number)]
 
 
 def numbers_in(text: str) -> Iterator[Stated]:
@@ -67,3 +77,18 @@ class PaperNumbers:
 def _normal(text: str) -> str:
     text = _RAISED.sub(lambda raised: "^" + raised[0], text)
     return unicodedata.normalize("NFKC", text).replace("−", "-")
+
+
+def _texts(slide: ShownSlide) -> Iterator[str]:
+    """Text, table cells, and what charts and SmartArt show. A shape that holds a small count alone is a marker."""
+    for text in slide.texts:
+        marker = text.text.isdecimal() and len(text.text) < 4 and int(text.text) <= max(slide.number, 9)
+        if text.placeholder == "table" or not marker:
+            yield text.text
+    for shape in slide.exhibits:
+        if shape.kind in ("chart", "smartart") and shape.part:
+            for element in slide.slide.deck.package.xml(shape.part).iter(C + "v", A + "t"):
+                try:
+                    yield f"{float(element.text):.10f}".rstrip("0").rstrip(".")
+                except (TypeError, ValueError):
+                    yield element.text or ""

@@ -38,7 +38,7 @@ _SIGNS = {
     "results": "beat* outperform* achiev* improv* reach* surpass* exceed* state_of_the_art sota accura* score* bleu f1"
     " baseline* faster better best higher lower gain* reduc* cuts wins record* compar* test* dataset* error* table"
     " generali* quality significant* percent 优于 超过 超越 达到 提升 提高 准确率 基线 最佳 数据集 降低 刷新",
-    "conclusion": "future further next plan plans will open* promis* impact* legacy foundation* enough suffic* all_you_need"
+    "conclusion": "future further next plan plans will open* promis* impact* legacy foundation* enough suffic*"
     " overall showed shown presented demonstrat* contribut* first extend* direction* implication* matter* remember"
     " paves lesson* beyond changed alone 未来 意义 影响 贡献 表明 奠定 证明 足够 开启",
 }

@@ -5,9 +5,7 @@ import unicodedata
 
 HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]|[^\W\d_{HAN}]+")
-SMALL_WORDS = frozenset(
-    ["a", "an", "the", "of", "and", "or", "in", "on", "at", "to", "for", "from", "by", "with", "as", "is", "are", "its", "their", "this", "that", "these", "vs", "versus", "via"]
-)
+_SMALL_WORDS = re.compile("an?|the|of|and|or|[io]n|at|to|for|from|by|with|[ai]s|are|its|their|this|that|these|vs|via")
 
 
 def fold(text: str) -> str:
@@ -23,7 +21,9 @@ def words(text: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in words(text) if word not in SMALL_WORDS and (len(word) > 1 or not "a" <= word <= "z")]
+    return [
+        word for word in words(text) if not _SMALL_WORDS.fullmatch(word) and (len(word) > 1 or not "a" <= word <= "z")
+    ]
 
 
 def foreign_words(text: str, source: str) -> list[str]:

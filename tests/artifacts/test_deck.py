@@ -1,0 +1,179 @@
+"""The package, the count, the sections and the numbers."""
+
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pptx import Presentation
+from pptx.chart.data import CategoryChartData
+from pptx.dml.color import RGBColor
+from pptx.enum.chart import XL_CHART_TYPE
+from pptx.util import Pt
+from slideproof.validators.gates import deck as deck_gates
+from slideproof.validators.proofs.numbers import PaperNumbers, claims_in
+from support.artifacts import TALK, accepted, refused, talk
+
+SECTIONS = "required_sections_present"
+
+
+def repack(path, change):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: change(name, archive.read(name)) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in parts.items():
+            if data is not None:
+                archive.writestr(name, data)
+
+
+@pytest.mark.parametrize("gate", ["pptx_zip_valid", "pptx_reopens", "slide_count_in_range", SECTIONS])
+def test_an_honest_deck_passes_and_a_cut_one_fails(workspace, gate):
+    accepted(workspace.gate(gate))
+    workspace.deck_path.write_bytes(workspace.deck_path.read_bytes()[:-300])
+    refused(workspace.gate(gate, save=False), "cut short")
+
+
+def test_a_flipped_byte_fails(workspace):
+    workspace.save()
+    repack(workspace.deck_path, lambda name, data: data)
+    workspace.deck_path.write_bytes(workspace.deck_path.read_bytes().replace(b"Background", b"Backgrounx"))
+    refused(workspace.gate("pptx_zip_valid", save=False), "cannot unpack ppt/slides/slide2.xml")
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "reason"),
+    [
+        ("[Content_Types].xml", lambda data: None, "no [Content_Types].xml"),
+        ("[Content_Types].xml", lambda data: data.replace(b"presentation.main", b"template.main"), "a template"),
+        ("[Content_Types].xml", lambda data: data.replace(b'"png"', b'"bmp"'), "no content type"),
+        ("ppt/slides/slide3.xml", lambda data: None, "slide 3 is listed"),
+        ("ppt/slides/slide3.xml", lambda data: data[:-9], "not well-formed"),
+        ("ppt/slideLayouts/slideLayout9.xml", lambda data: b"<a", "not well-formed"),
+        ("ppt/presentation.xml", lambda data: None, "no presentation"),
+    ],
+)
+def test_what_python_pptx_cannot_open_does_not_reopen(workspace, part, change, reason):
+    workspace.save()
+    repack(workspace.deck_path, lambda name, data: change(data) if name == part else data)
+    with pytest.raises((KeyError, ValueError, SyntaxError)):
+        list(Presentation(workspace.deck_path).slides)
+    refused(workspace.gate("pptx_reopens", save=False), reason)
+
+
+def test_a_deck_past_the_limits_is_refused_unread(workspace, monkeypatch):
+    monkeypatch.setattr(deck_gates, "MAX_UNPACKED_BYTES", 50_000)
+    refused(workspace.gate("pptx_zip_valid"), "past the limits")
+
+
+def test_hidden_and_empty_slides_do_not_count(workspace):
+    for slide in list(workspace.deck.slides)[1:3]:
+        slide._element.set("show", "0")
+    for _ in range(3):
+        workspace.deck.slides.add_slide(workspace.deck.slide_layouts[1])
+    refused(workspace.gate("slide_count_in_range"), "5 slides, not counting 2 hidden and 3 empty")
+
+
+BODY = "Several plain words that fill this slide"
+TALKS = {
+    "other words": [(h, BODY) for h in ("1. Motivation", "How it works", "What the experiments show", "Take-aways")],
+    "chinese": [(h, "这一页讲述了论文中的一项具体内容") for h in ("研究背景", "模型架构", "实验结果", "总结与展望")],
+    "dividers": [
+        slide for h in ("Problem", "Approach", "Evaluation", "Summary") for slide in ((h, ""), ("Alpha", BODY))
+    ],
+    "titles that state the point": [
+        ("One queue cannot keep up", "Existing servers stall when a long job comes first"),
+        ("Idle workers steal from busy ones", "Each step computes a cost and samples two queues"),
+        ("Waiting drops by 41%", "It is faster than every baseline on all tests"),
+        ("Two choices are enough", "Next we plan to try it on larger clusters"),
+    ],
+}
+
+
+@pytest.mark.parametrize("style", TALKS)
+def test_sections_are_known_under_ordinary_headings(workspace, style):
+    workspace.deck = talk(workspace.paper.title, TALKS[style])
+    accepted(workspace.gate(SECTIONS))
+
+
+def runs(slide):
+    return [run for shape in slide.placeholders for p in shape.text_frame.paragraphs for run in p.runs]
+
+
+NO_CONCLUSION = {
+    "hidden": lambda slide: slide._element.set("show", "0"),
+    "only a heading": lambda slide: setattr(slide.placeholders[1], "text", ""),
+    "filler": lambda slide: setattr(slide.placeholders[1], "text", "Lorem ipsum dolor sit amet, consectetur"),
+    "white on white": lambda slide: [setattr(run.font.color, "rgb", RGBColor(255, 255, 255)) for run in runs(slide)],
+    "tiny": lambda slide: [setattr(run.font, "size", Pt(1)) for run in runs(slide)],
+    "only in the notes": lambda slide: (
+        setattr(slide.shapes.title, "text", "Appendix"),
+        setattr(slide.notes_slide.notes_text_frame, "text", "Conclusion: the summary and takeaways of this talk"),
+    ),
+}
+
+
+@pytest.mark.parametrize("defect", NO_CONCLUSION)
+def test_a_section_needs_a_real_slide(workspace, defect):
+    NO_CONCLUSION[defect](workspace.deck.slides[6])
+    refused(workspace.gate(SECTIONS), "for: conclusion")
+
+
+def test_keywords_do_not_make_sections(workspace):
+    keywords = "Background, method, results and conclusion"
+    workspace.deck = talk(workspace.paper.title, [(keywords, BODY)] * 4 + [("Agenda", keywords)])
+    refused(workspace.gate(SECTIONS), "for: background, method, results, conclusion")
+
+
+def test_one_slide_is_one_section(workspace):
+    workspace.deck = talk(workspace.paper.title, [*TALK[:2], ("Results and conclusion", BODY)])
+    refused(workspace.gate(SECTIONS), "for: conclusion")
+
+
+def test_the_opening_slide_names_the_paper(workspace):
+    workspace.deck.slides[0].shapes.title.text = "My holiday"
+    refused(workspace.gate(SECTIONS), "for: title")
+
+
+def test_numbers_that_the_paper_lacks_are_findings_with_their_slide(workspace):
+    accepted(workspace.gate("numbers_in_paper"))
+    workspace.deck.slides[4].placeholders[1].text = "Waiting falls by 73.219% (Figure 777, p. 888)"
+    data = CategoryChartData()
+    data.categories = ["a"]
+    data.add_series("b", [8123.5])
+    workspace.deck.slides[6].shapes.add_chart(XL_CHART_TYPE.PIE, 0, Pt(300), Pt(200), Pt(200), data)
+    refused(result := workspace.gate("numbers_in_paper"), "73.219% (slide 5), 8123.5 (slide 7)")
+    assert [finding.slide for finding in result.findings] == [5, 7]
+
+
+@pytest.mark.parametrize(
+    ("slide", "paper", "contained"),
+    [
+        ("4.5M pairs", "about 4.5 million pairs", True),
+        ("100K steps", "100,000 steps", True),
+        ("3.3×10¹⁸", "3.3 · 1018", True),
+        ("3.3×10^19", "3.3 · 1018", False),
+        ("8 GPUs", "eight GPUs", True),
+        ("26.3", "26.30", True),
+        ("91%", "0.91", True),
+        ("２８．４", "28.4", True),
+        ("28.4", "128.45", False),
+        ("28", "28.4", False),
+    ],
+)
+def test_a_number_may_be_spelled_another_way(slide, paper, contained):
+    [number] = claims_in(slide)
+    assert PaperNumbers(paper).contains(number) == contained
+
+
+@given(st.text("0123456789.,eE×x^-%kM ²٣"))
+def test_a_paper_contains_its_own_numbers(text):
+    paper = PaperNumbers(f"a {text}")
+    assert all(map(paper.contains, claims_in(f"a {text}")))
+
+
+def test_a_key_inside_the_deck_fails_and_is_not_printed(workspace):
+    accepted(workspace.gate("credential_scan_passed"))
+    key = "sk-kimi-" + "Ab3" * 20
+    workspace.deck.slides[1].notes_slide.notes_text_frame.text = key
+    refused(result := workspace.gate("credential_scan_passed"), "a Kimi key in ppt/notesSlides/notesSlide1.xml in")
+    assert key[8:20] not in repr(result)

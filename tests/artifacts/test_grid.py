@@ -1,0 +1,114 @@
+import subprocess
+
+import pymupdf
+import pytest
+from PIL import Image
+from pptx.dml.color import RGBColor
+from pptx.util import Pt
+from slideproof.documents.deck.render import RenderedSlide, write_grid
+from support.artifacts import TALK, accepted, refused, talk
+
+GATE = "thumbnail_grid_present"
+
+
+@pytest.mark.parametrize("columns", [1, 3, 6])
+def test_any_number_of_columns_passes(workspace, columns):
+    write_grid(workspace.drawn(), workspace.grid, columns)
+    accepted(workspace.gate(GATE))
+
+
+def test_sheets_pass_unless_one_is_lost(workspace):
+    slides = workspace.drawn()
+    for number, part in enumerate((slides[:4], slides[4:]), 1):
+        last = write_grid(part, workspace.grid.with_stem(f"{workspace.grid.stem}-{number}"))
+    accepted(workspace.gate(GATE))
+    last.unlink()
+    refused(workspace.gate(GATE), "4 tiles, but the deck has 7")
+
+
+def test_a_hidden_slide_may_keep_its_place_or_not(workspace):
+    slides = workspace.drawn()
+    workspace.deck.slides[1]._element.set("show", "0")
+    for shown in (slides, slides[:1] + slides[2:]):
+        workspace.draw_grid(shown)
+        accepted(workspace.gate(GATE))
+
+
+def test_changes_that_do_not_show_pass(workspace):
+    workspace.draw_grid()
+    workspace.deck.slides[1].notes_slide.notes_text_frame.text = "Said aloud"
+    accepted(workspace.gate(GATE))
+
+
+@pytest.mark.parametrize("font", ["Calibri", "A Font That Nobody Has"])
+def test_a_grid_by_libreoffice_passes_in_any_font(workspace, need, tmp_path, font):
+    need("soffice")
+    for slide in workspace.deck.slides:
+        for shape in slide.placeholders:
+            for run in (run for paragraph in shape.text_frame.paragraphs for run in paragraph.runs):
+                run.font.name = font
+    workspace.save()
+    command = ["soffice", "--headless", "--convert-to", "pdf", "--outdir", tmp_path, workspace.deck_path]
+    subprocess.run(command, check=True, capture_output=True, timeout=300)
+    with pymupdf.open(tmp_path / "paper.pdf") as pdf:
+        slides = [RenderedSlide(page.number + 1, page.get_pixmap(dpi=100).tobytes(), "libreoffice") for page in pdf]
+    workspace.draw_grid(slides)
+    accepted(workspace.gate(GATE))
+    workspace.draw_grid([slides[0], slides[2], slides[1], *slides[3:]])
+    refused(workspace.gate(GATE), "slide 2: its tile shows slide 3")
+
+
+@pytest.mark.parametrize(
+    ("order", "reason"),
+    [
+        ([0, 1, 2, 3, 4, 5], "6 tiles"),
+        ([0, 1, 2, 3, 4, 5, 6, 6], "8 tiles"),
+        ([0, 1, 1, 3, 4, 5, 6], "slide 3: its tile shows slide 2"),
+        ([0, 6, 2, 3, 4, 5, 1], "slide 2: its tile shows slide 7"),
+    ],
+)
+def test_a_missing_repeated_or_swapped_slide_fails(workspace, order, reason):
+    slides = workspace.drawn()
+    workspace.draw_grid([slides[at] for at in order])
+    refused(workspace.gate(GATE), reason)
+
+
+def first_run(workspace, placeholder, paragraph=0):
+    return workspace.deck.slides[2].placeholders[placeholder].text_frame.paragraphs[paragraph].runs[0]
+
+
+def darken(workspace):
+    fill = workspace.deck.slides[2].background.fill
+    fill.solid()
+    fill.fore_color.rgb = RGBColor(90, 140, 220)
+
+
+LATER = {
+    "a new title": lambda w: setattr(first_run(w, 0), "text", "Our approach"),
+    "a reworded bullet": lambda w: setattr(first_run(w, 1), "text", "Merge all jobs within a queue by their age"),
+    "a bullet removed": lambda w: setattr(first_run(w, 1, 1), "text", ""),
+    "a new background": darken,
+    "a picture moved": lambda w: setattr(w.pictures[0], "top", Pt(280)),
+    "another picture": lambda w: w.show(0, (w.folder / "source_visuals/1.png").read_bytes()),
+}
+
+
+@pytest.mark.parametrize("change", LATER)
+def test_a_grid_of_an_earlier_version_fails(workspace, change):
+    workspace.draw_grid()
+    LATER[change](workspace)
+    refused(workspace.gate(GATE), "slide 4:" if "picture" in change else "slide 3:")
+
+
+def test_a_grid_of_another_deck_fails(workspace):
+    workspace.draw_grid()
+    workspace.deck = talk("Something else", [(body[:12], heading * 4) for heading, body in TALK])
+    refused(workspace.gate(GATE), "not of this deck")
+
+
+def test_what_is_no_grid_fails(workspace):
+    refused(workspace.gate(GATE), "is missing")
+    Image.new("RGB", (1300, 900), "white").save(workspace.grid)
+    refused(workspace.gate(GATE), "is not a grid")
+    workspace.grid.write_bytes(workspace.grid.read_bytes()[:500])
+    refused(workspace.gate(GATE), "damaged")
