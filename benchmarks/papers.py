@@ -43,13 +43,13 @@ def ours(path: Path, truth: dict[str, Any]) -> Score:
 
 
 def peers(python: str, folder: Path, truths: dict[str, Any]) -> list[Score]:
-    """The peer gives no labels, so any picture or table box on the right page counts."""
+    """The peer gives no labels, so any picture or table box on the right page counts, with or without its notes."""
     output = subprocess.check_output([python, "-c", PEER, *(folder / name for name in truths)], text=True)
     results = [json.loads(line[7:]) for line in output.splitlines() if line.startswith("RESULT ")]
     return [
         {
             "right": sum(
-                any(page == v["page"] and iou(box, v["box"]) >= 0.8 for page, box in result["boxes"])
+                any(page == v["page"] and overlap(box, v) >= 0.8 for page, box in result["boxes"])
                 for v in truth["visuals"]
             ),
             "found": len(result["boxes"]),
@@ -59,6 +59,10 @@ def peers(python: str, folder: Path, truths: dict[str, Any]) -> list[Score]:
         }
         for result, truth in zip(results, truths.values(), strict=True)
     ]
+
+
+def overlap(box: Any, visual: dict[str, Any]) -> float:
+    return max(iou(box, visual[key]) for key in ("box", "box_without_notes") if key in visual)
 
 
 def row(name: str, scores: list[Score]) -> list[object]:

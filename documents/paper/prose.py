@@ -41,8 +41,8 @@ _NEEDS_OBJECT = re.compile(
     re.I,
 )
 _NOTE_MARK = re.compile(
-    rf"(?:(?<=[a-z]{{4}})|(?<=[A-Z]{{3}})|(?<=[A-Za-z])(?= {SUP}[^{END}]*{END}[ .,])|(?<=[^\d\s][.,;:”])"
-    r"|(?<=[{CJK}])|(?<=\d\d[.,])) ?{SUP}\[?{_NUMBERS}\]?{END}"
+    rf"(?:(?<=[a-z]{{4}})|(?<=[A-Z]{{3}})|(?<=[A-Za-z])(?= {SUP}[^{END}]*{END}[ .,])"
+    rf"|(?<=[^\d\s][.,;:”])|(?<=[{CJK}])|(?<=\d\d[.,])) ?{SUP}\[?{_NUMBERS}\]?{END}"
     rf"|(?<=[\w.,)]) ?{SUP}(?:\[{_NUMBERS}\]|[†‡§¶]+){END}"
 )
 _STOP = re.compile(

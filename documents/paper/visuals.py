@@ -14,7 +14,6 @@ from .pdf import Page, open_pdf
 from .prose import join_lines, tidy, vocabulary
 from .regions import Region, Sheet
 
-
 _CONTINUATION = re.compile(r"\s*\([.… ]*continued[^)]*\)\.?", re.I)
 
 
