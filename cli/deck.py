@@ -38,6 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     target.add_argument("-o", "--output", type=Path, metavar="OUT", help="where to write the edited deck")
     target.add_argument("--in-place", action="store_true", help="replace FILE")
     target.add_argument("--new", action="store_true", help="make FILE, starting from a blank deck")
+    edit.add_argument("--lint", action="store_true", help="then lint the slides that changed")
+    edit.add_argument("--render", type=Path, metavar="DIR", help="then draw the slides that changed")
 
     action(_ops, "list the operations that edit takes", None)
 
@@ -96,7 +98,7 @@ def _laid_out(value: Any, indent: str = "") -> str:
 def _edit(args: argparse.Namespace) -> None:
     from ..base.errors import InputError
     from ..base.files import read_json
-    from ..documents.deck.edit import edit_deck
+    from ..documents.deck.edit import apply_edits, editing
 
     if args.ops.lstrip().startswith(("[", "{")) and not args.ops.endswith(".json"):
         try:
@@ -105,13 +107,27 @@ def _edit(args: argparse.Namespace) -> None:
             raise InputError(f"--ops is not valid JSON: {error}") from error
     else:
         ops = read_json(Path("/dev/stdin" if args.ops == "-" else args.ops))
-    results, output = edit_deck(args.file, ops, args.output, new=args.new), args.output or args.file
+    with editing(args.file, args.output, args.new) as deck:
+        report: dict[str, Any] = {"output": args.output or args.file, "results": apply_edits(deck, ops)}
+    report["changed"], findings = deck.changed_slides(), []
+    if args.lint:
+        from ..documents.deck.lint import lint_deck
+
+        findings = lint_deck(deck, report["changed"])
+        report["findings"] = [finding.to_json() for finding in findings]
+    if args.render:
+        from ..documents.deck.render import render_deck
+
+        report["slides"] = _save_slides(render_deck(deck, report["changed"]), args.render)
     if args.json:
-        print_json({"output": output, "results": results})
+        print_json(report)
         return
-    for result in results:
-        print(result["op"], *(f"{name}={value}" for name, value in result.items() if name != "op"))
-    print(plain(f"Wrote {output}"))
+    for result in report["results"]:
+        print(plain(" ".join([result["op"], *(f"{name}={value}" for name, value in result.items() if name != "op")])))
+    for path in (report["output"], *(slide["file"] for slide in report.get("slides", ()))):
+        print(plain(f"Wrote {path}"))
+    if args.lint:
+        _print_findings(findings)
 
 
 def _ops(args: argparse.Namespace) -> None:
@@ -139,13 +155,29 @@ def _lint(args: argparse.Namespace) -> int:
     else:
         for finding in fixed:
             print(plain(f"Fixed{f' on slide {finding.slide}' if finding.slide else ''}: {finding.message}"))
-        rows = [(f.slide or "", f.shape or "", f.severity, f.rule, f"{f.message} {f.suggestion}") for f in findings]
-        if rows:
-            print_table(["Slide", "Shape", "Severity", "Rule", "Finding"], rows)
-        fixable = sum(finding.safe for finding in findings)
-        print(f"Findings: {len(rows)}." + (f" --fix mends {fixable}." if fixable and not args.fix else ""))
+        _print_findings(findings)
+        if not args.fix and (fixable := sum(finding.safe for finding in findings)):
+            print(f"--fix tries to mend {fixable} of them.")
     grave = _SEVERITIES[: _SEVERITIES.index(args.fail_on) + 1] if args.fail_on else ()
     return int(any(finding.severity in grave for finding in findings))
+
+
+def _print_findings(findings: list[Any]) -> None:
+    rows = [(f.slide or "", f.shape or "", f.severity, f.rule, f"{f.message}. {f.suggestion}") for f in findings]
+    if rows:
+        print_table(["Slide", "Shape", "Severity", "Rule", "Finding"], rows)
+    print(f"Findings: {len(rows)}.")
+
+
+def _save_slides(drawn: list[Any], folder: Path) -> list[dict[str, Any]]:
+    from ..documents.deck.render import write_slides
+
+    for warning in filter(None, (slide.warning for slide in drawn)):
+        progress(warning)
+    return [
+        {"slide": one.slide, "file": path, "renderer": one.renderer, "cached": one.cached, "warning": one.warning}
+        for one, path in zip(drawn, write_slides(drawn, folder), strict=True)
+    ]
 
 
 def _render(args: argparse.Namespace) -> int:
@@ -153,18 +185,12 @@ def _render(args: argparse.Namespace) -> int:
     from ..documents.deck.formats import is_slidev, render_file
 
     drawn = render_file(args.file, args.slide, args.width, engine=args.engine, sandbox=not args.no_sandbox)
-    paths = render.write_slides(drawn, args.output)
+    slides = _save_slides(drawn, args.output)
     grid = args.grid and render.write_grid(drawn, args.output / "grid.png" if args.grid is True else args.grid)
-    for warning in filter(None, (slide.warning for slide in drawn)):
-        progress(warning)
     if args.json:
-        slides = [
-            {"slide": one.slide, "file": path, "renderer": one.renderer, "cached": one.cached, "warning": one.warning}
-            for one, path in zip(drawn, paths, strict=True)
-        ]
         print_json({"slides": slides, "grid": grid})
     else:
-        sys.stdout.writelines(plain(path) + "\n" for path in filter(None, (*paths, grid)))
+        sys.stdout.writelines(plain(path) + "\n" for path in filter(None, (*(one["file"] for one in slides), grid)))
     return int(is_slidev(args.file) and any(slide.missing for slide in drawn))
 
 

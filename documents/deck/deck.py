@@ -8,7 +8,7 @@ from ...base.files import read_bytes, write_atomic
 from .archive import MAX_DECK_BYTES
 from .inherit import Design, Resolver, members, placeholder_of, role_of
 from .model import Fill, Shape
-from .package import OFFICE_TYPE, Package
+from .package import OFFICE_TYPE, Package, relationships_part
 from .xml import EMU, A, Element, P, R, attribute, find, find_all, number
 
 _MAIN_TYPES = {
@@ -150,6 +150,14 @@ class Deck:
             raise InputError(f"there is no slide {number}: {allowed}")
         return self.slides[number - 1]
 
+    def changed_slides(self) -> list[int]:
+        """The slides that edits have added or changed, themselves or through a chart, a layout or a theme."""
+        changed = self.package.changed()
+        if any(not part.startswith(("ppt/slides/", "ppt/notesSlides/", "[")) for part in changed):
+            owners = (slide for slide in self.slides if not changed.isdisjoint(_drawn_from(slide)))
+            changed |= {slide.part for slide in owners}
+        return [s.number for s in self.slides if s.part in changed or relationships_part(s.part) in changed]
+
     def forget(self) -> None:
         """Call this after changing the list of slides, a layout, a master or a theme."""
         self._slides, self.designs = None, {}
@@ -177,6 +185,14 @@ def plain_text(body: Element) -> str:
     paragraphs = () if body is None else body.iter(A + "p")
     pieces = (paragraph.iter(A + "t", A + "br") for paragraph in paragraphs)
     return "\n".join("".join("\v" if e.tag == A + "br" else e.text or "" for e in line) for line in pieces)
+
+
+def _drawn_from(slide: Slide) -> list[str | None]:
+    package = slide.deck.package
+    parts = [link.target for link in package.relationships(slide.part).values() if link.kind != "slide"]
+    layout = package.related(slide.part, "slideLayout")
+    master = layout and package.related(layout, "slideMaster")
+    return [*parts, master, master and package.related(master, "theme")]
 
 
 def _placeholder_body(tree: Element, role: str) -> Element:

@@ -27,12 +27,10 @@ def lint_file(path: Path, slides: Iterable[int] | None = None, *, sandbox: bool 
 def fix_file(path: Path, output: Path | None, slides: Iterable[int] | None) -> tuple[list[Finding], list[Finding]]:
     """Apply the safe fixes. Returns what was fixed, and what remains."""
     from .lint import fix_deck
-    from .locking import locked
 
     if is_slidev(path):
         raise InputError("only PowerPoint files can be fixed. Edit a Slidev deck as text.")
-    with locked(output or path):
-        result = fix_deck(path, output, slides)
+    result = fix_deck(path, output, slides)
     return result.fixed, result.remaining
 
 

@@ -210,6 +210,10 @@ class Package:
             return self._archive.data
         return self._archive.rewrite(parts)
 
+    def changed(self) -> set[str]:
+        """The parts that are new or different since the package was opened."""
+        return {part for part, data in self._parts.items() if data is not None} | self._changes().keys()
+
     def _changes(self) -> dict[str, bytes]:
         current = ((part, self.read(part)) for part in self._trees)
         return {part: data for part, data in current if data != self._stored(part)}

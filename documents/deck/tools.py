@@ -13,13 +13,14 @@ from typing import Annotated, Any
 
 from ...base.errors import InputError
 from ...base.files import inside
-from . import edit, formats, read
+from . import edit, formats, lint, read, render
 from .deck import Deck
 from .edit.schema import Note, check_fields, json_schema
 from .lint import Finding
 
 MAX_RESULT_CHARACTERS = 60_000
 MOST_IMAGES = 4
+_WIDTH = 960
 Slides = list[int] | int | None
 
 
@@ -82,6 +83,7 @@ def edit_deck(
     ops: list[dict] | dict | str,
     output: Annotated[str | None, Note("default: in place")] = None,
     new: Annotated[bool, Note("start a blank 960x540 deck")] = False,
+    check: Annotated[bool, Note("also lint and show the changed slides")] = False,
 ) -> ToolResult:
     """Apply ops to a .pptx in order, all or none. Give only what changes: the rest, formatting too, is kept. Slide
     numbers are as earlier ops left them."""
@@ -90,8 +92,12 @@ def edit_deck(
             ops = json.loads(ops)
         except (ValueError, RecursionError) as error:
             raise InputError(f"ops is not valid JSON: {error}") from error
-    target = inside(root, output) if output else None
-    return _result({"results": edit.edit_deck(inside(root, path), ops, target, root=root, new=new)}, limit=False)
+    with edit.editing(inside(root, path), inside(root, output) if output else None, new) as deck:
+        answer: dict[str, Any] = {"results": edit.apply_edits(deck, ops, root)}
+    if not check or not (touched := deck.changed_slides()):
+        return _result(answer, limit=False)
+    answer["findings"] = _brief(lint.lint_deck(deck, touched))
+    return _pictured(answer, render.render_deck(deck, touched, _WIDTH))
 
 
 def lint_deck(root: Path, *, path: str, slides: Slides = None, fix: bool = False) -> ToolResult:
@@ -103,14 +109,9 @@ def lint_deck(root: Path, *, path: str, slides: Slides = None, fix: bool = False
     return _result({"fixed": len(fixed), "findings": _brief(remaining)}, limit=False)
 
 
-def render_deck(root: Path, *, path: str, slides: Slides = None, width: int = 960) -> ToolResult:
+def render_deck(root: Path, *, path: str, slides: Slides = None, width: int = _WIDTH) -> ToolResult:
     """See slides of a .pptx or Slidev .md. More than four come as one grid."""
-    from .render import make_grid
-
-    drawn = formats.render_file(inside(root, path), _numbers(slides), width)
-    images = [slide.png for slide in drawn] if len(drawn) <= MOST_IMAGES else [make_grid(drawn)]
-    warnings = {"warnings": found} if (found := [slide.warning for slide in drawn if slide.warning]) else {}
-    return ToolResult(_result({"slides": [slide.slide for slide in drawn], **warnings}).text, images)
+    return _pictured({}, formats.render_file(inside(root, path), _numbers(slides), width))
 
 
 TOOLS = {tool.name: tool for tool in (Tool(read_deck, True), Tool(edit_deck), Tool(lint_deck), Tool(render_deck, True))}
@@ -122,6 +123,12 @@ def _numbers(slides: Slides) -> list[int] | None:
 
 def _brief(findings: list[Finding]) -> list[dict[str, Any]]:
     return [{name: value for name, value in finding.to_json().items() if value} for finding in findings]
+
+
+def _pictured(answer: dict[str, Any], drawn: list[render.RenderedSlide]) -> ToolResult:
+    images = [slide.png for slide in drawn] if len(drawn) <= MOST_IMAGES else [render.make_grid(drawn)]
+    warnings = {"warnings": found} if (found := [slide.warning for slide in drawn if slide.warning]) else {}
+    return ToolResult(_result({**answer, "shown": [slide.slide for slide in drawn], **warnings}, False).text, images)
 
 
 def _result(value: dict[str, Any], limit: bool = True) -> ToolResult:

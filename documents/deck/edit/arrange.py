@@ -131,7 +131,7 @@ def copy_shapes(
             assign(identity, id=renumbered[identity.get("id")])
             remove([find(identity, "a:extLst")])
         _relink(cloner, origin, page, copy)
-        element = copy if copy.tag in SHAPE_TAGS else next(members(copy[0]))
+        element = next(members([copy]))
         for ancestor in shape.element.iterancestors(P + "grpSp"):
             _leave_group(element, ancestor)
         if shape.placeholder:

@@ -45,7 +45,7 @@ from .chart_style import color_point, style_chart, style_series
 from .cloning import Cloner
 from .placing import placement
 from .schema import EditError, field, not_allowed, quote
-from .values import Spec
+from .values import Spec, changed
 from .workbook import Workbook
 
 Pairing = list[tuple[int | None, Spec, str]]  # for each series to be: the one that it was, its changes, their field
@@ -87,7 +87,7 @@ def edit_chart(slide: Slide, part: str | None, spec: Spec, renew: bool = False) 
     if "template" in spec:
         raise EditError("is only for a new chart", "template")
     now = read_chart(package, part, slide.design.theme)
-    spec = {key: value for key, value in spec.items() if value != now.get(key, ...) or (renew and key == "series")}
+    spec = spec if renew else changed(now, spec)
     pairing = _pair(now.get("series", []), spec, renew)
     old = all_series(space)
     slots, before = [slots_of(one) for one in old], [_data(one, now, {}, {}, role_of(one)[0]) for one in old]
@@ -95,7 +95,7 @@ def edit_chart(slide: Slide, part: str | None, spec: Spec, renew: bool = False) 
     data = []
     for (index, changes, name), (kind, _) in zip(pairing, roles, strict=True):
         with field(name):
-            data.append(_data(None if index is None else old[index], now, spec, changes, kind))
+            data.append(_data(None if index is None or renew else old[index], now, spec, changes, kind))
     if series != old or roles != [role_of(one) for one in old]:
         arrange(space, series, roles, spec.get("stacking"))
     if "stacking" in spec:
@@ -158,7 +158,7 @@ def _pair(now: Sequence[Spec], spec: Spec, renew: bool) -> Pairing:
         else:
             raise not_allowed(one.get("name"), map(quote, names), f"edit_series[{place}]", "name")
     pairing = [
-        (index, {key: value for key, value in one.items() if index is None or value != now[index].get(key, ...)}, name)
+        (index, one if index is None or renew else changed(now[index], one), name)
         for index, one, name in pairing
         if not one.get("delete")
     ]

@@ -1,7 +1,8 @@
 """The list of operations, and applying a batch of them whole or not at all."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -48,22 +49,25 @@ def edit_deck(
     output: str | os.PathLike[str] | None = None,
     *,
     root: Path | None = None,
-    new: bool = False,
 ) -> list[dict[str, Any]]:
-    """Apply operations to a file, and write the result atomically to `output`, or over the file.
+    """Apply operations to a file, and write the result atomically to `output`, or over the file."""
+    with editing(path, output) as deck:
+        return apply_edits(deck, ops, root)
 
-    With `new`, the file must not exist yet, and the operations start from a blank deck.
-    """
+
+@contextmanager
+def editing(
+    path: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, new: bool = False
+) -> Iterator[Deck]:
+    """A deck that is saved if the block succeeds. With `new` it starts blank, and the file must not exist yet."""
     target = Path(output or path)
     if target.suffix.lower() not in SUFFIXES and target != Path(path):
         raise InputError(f"{target} must end in one of: {', '.join(SUFFIXES)}")
     with locked(target):
         if new and (target.exists() or target.suffix.lower() != ".pptx"):
             raise InputError(f"a new deck needs the name of a .pptx file that does not exist yet, not {target}")
-        deck = new_deck() if new else Deck.open(path)
-        results = apply_edits(deck, ops, root)
+        yield (deck := new_deck() if new else Deck.open(path))
         deck.save(target)
-    return results
 
 
 def new_deck(size: tuple[float, float] = (960, 540)) -> Deck:

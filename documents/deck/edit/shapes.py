@@ -16,7 +16,7 @@ from .schema import EditError, field, not_allowed
 from .specs import STYLE_KEYS
 from .tables import edit_table
 from .text import edit_text, new_body, set_frame
-from .values import Spec, paint, scaled, set_fill, set_line, set_link, set_opacity
+from .values import Spec, changed, paint, scaled, set_fill, set_line, set_link, set_opacity
 
 _ANY = ("name", "alt", "hidden", "click", *PLACE_KEYS)
 _LINE = ("line", "line_width", "dash", "arrow")
@@ -58,23 +58,16 @@ def update_shape(batch: Batch, slide: Slide, shape: Shape, spec: Spec) -> bool:
 
 def _changes(now: Spec, spec: Spec) -> dict[str, Any]:
     """What differs from the shape as read. A style that only most of the text has is a change, if given alone."""
-    changes = {
-        key: value
-        for key, value in spec.items()
-        if key not in ("id", "animated", "shrunk") and value != now.get(key, ...)
-    }
+    changes = {key: value for key, value in changed(now, spec).items() if key not in ("id", "animated", "shrunk")}
     for name in ("spans", "cells"):
         parts = now.get(name, ())
         if name not in spec:
             changes |= {key: spec[key] for key in STYLE_KEYS if key in spec and any(key in part for part in parts)}
-        elif kept := [
-            part
-            for part in spec[name]
-            if part not in parts or (any(key in changes for key in STYLE_KEYS if key in part) and "text" not in changes)
-        ]:
-            changes[name] = kept
-        else:
-            changes.pop(name, None)
+            continue
+        overwritten = set() if "text" in changes else changes.keys() & set(STYLE_KEYS)
+        changes[name] = [part for part in spec[name] if part not in parts or overwritten & part.keys()]
+        if not changes[name]:
+            del changes[name]
     return changes
 
 

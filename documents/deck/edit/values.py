@@ -15,6 +15,11 @@ THEME_COLORS = (*(f"accent{n}" for n in range(1, 7)), "tx1", "tx2", "bg1", "bg2"
 _ADDRESS = re.compile(r"(https?://|ftp://|mailto:|tel:)\S.*", re.IGNORECASE)
 
 
+def changed(now: Spec, spec: Spec) -> dict[str, Any]:
+    """The part of `spec` that differs from what was read."""
+    return {key: value for key, value in spec.items() if value != now.get(key, ...)}
+
+
 def scaled(value: float, low: float, high: float, unit: float, *path: str) -> int:
     """`value`, which must be in range, as a whole number of the file's units."""
     if not low <= value <= high:

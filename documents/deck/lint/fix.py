@@ -10,6 +10,7 @@ from pathlib import Path
 from ....base.errors import InputError
 from ..deck import Deck
 from ..edit import apply_edits
+from ..locking import locked
 from .check import lint_deck
 from .finding import Finding
 from .structure import repair
