@@ -27,9 +27,10 @@ class Fixed:
 
 def fix_deck(path: Path | str, output: Path | str | None = None, slides: Iterable[int] | None = None) -> Fixed:
     """Fix what is safe to fix, and save to `output`, or else in place. No text is changed and no content is removed."""
-    result = apply_fixes(deck := Deck.open(path), slides)
-    if output is not None or result.fixed:
-        deck.save(path if output is None else output)
+    with locked(Path(output or path)):
+        result = apply_fixes(deck := Deck.open(path), slides)
+        if output is not None or result.fixed:
+            deck.save(path if output is None else output)
     return result
 
 
