@@ -39,7 +39,8 @@ class Narrator:
                 self._steps += 1
                 self._say(f"{event.name} {_brief(event.target)}", self._steps)
             case Result(ok=False, task=None):
-                self._say(f"{event.call.name} failed: {_brief(event.text)}")
+                last_words = " ".join(event.text[-400:].split())[-110:]
+                self._say(f"{event.call.name} failed: {last_words}")
             case Result(call=Call(name="read_skill")):
                 self._layer(2, "SKILL.md", event.text)
             case Result(call=Call(name="read_skill_file")):

@@ -146,15 +146,14 @@ def _perform(
             tools=options.task.tools,
         )
         launch = runtime.launch(session)
-        command, env = stage.prepare(launch, options.allow_network)
+        env = stage.prepare(launch)
         record, receipt = records.begin(folder, options, inputs, access, stage, launch)
         narrator = Narrator(watch, inputs.skill, lambda: gateway.usage.tokens)
         deadline, idle = limits.deadline or usual.deadline_seconds, limits.idle or usual.idle_seconds
         supervisor = Supervisor(folder, options.runtime, gateway, deadline, idle, narrator)
-        ending = supervisor.run(command, env, folder / "workspace")
+        ending = supervisor.run(stage.confine(launch.command, options.allow_network), env, folder / "workspace")
         if not (version := narrator.version) and runtime.program and ending.stop != "interrupted":
-            ask, _ = stage.prepare(replace(launch, command=[runtime.program, "--version"]), options.allow_network)
-            version = process.run(ask, env=env, timeout=10).text.strip()[:40]
+            version = process.run(stage.confine([runtime.program, "--version"]), env=env, timeout=10).text.strip()[:40]
         records.keep_own_record(folder, stage)
         if stage.skill and receipt:
             receipt.files_after = hash_skill(stage.skill.folder)

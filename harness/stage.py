@@ -40,18 +40,19 @@ class Stage:
             if not sandboxed:
                 _hide_enclosing_repository(workspace)
 
-    def prepare(self, launch: Launch, network: bool) -> tuple[list[str], dict[str, str]]:
-        """The command and the whole environment that start the agent."""
+    def prepare(self, launch: Launch) -> dict[str, str]:
+        """Put the launch's files and the programs in place, and return the agent's whole environment."""
         for name, text in launch.home_files.items():
             (self.home / name).parent.mkdir(parents=True, exist_ok=True)
             (self.home / name).write_text(text, encoding="utf-8")
         env = bare_environment(self._seen(self.home), self._bin) | self._offer_programs() | dict(launch.env)
-        env |= {"TMPDIR": "/tmp" if self.sandboxed else str(self._tmp), "PYTHONDONTWRITEBYTECODE": "1"}
-        if not self.sandboxed:
-            return launch.command, env
+        env |= {"TMPDIR": str(self._tmp), "PYTHONDONTWRITEBYTECODE": "1"}
+        return env | {"TMPDIR": "/tmp", "PATH": f"{self._seen(self._bin)}:{_SYSTEM_PATH}"} if self.sandboxed else env
+
+    def confine(self, command: list[str], network: bool = False) -> list[str]:
         bridge = None if network else (GATEWAY_PORT, self.socket)
         sandbox = Sandbox(self.workspace, self._writable, self._readable, network, bridge)
-        return sandbox.wrap(launch.command), env | {"PATH": f"{self._seen(self._bin)}:{_SYSTEM_PATH}"}
+        return sandbox.wrap(command) if self.sandboxed else command
 
     def _seen(self, path: Path) -> str:
         mounts = {outer: inner for inner, outer in (self._writable | self._readable).items()}

@@ -16,8 +16,8 @@ enabled = false
 
 def launch(session: Session) -> Launch:
     command = ["kimi", "--prompt", session.prompt, "--output-format", "stream-json"]
+    # No --add-dir for the skill: that would list its files in the system prompt, before it is chosen.
     command += ["--skills-dir", f"{session.workspace}/{_SKILLS}"]
-    command += ["--add-dir", session.skill] if session.skill else []
     env = {
         # `--model` and KIMI_API_KEY need a provider in config.toml. These define one.
         "KIMI_MODEL_NAME": session.model,
