@@ -80,6 +80,18 @@ def inside(root: Path, path: str | Path) -> Path:
     return resolved
 
 
+def unzip(packed: bytes, folder: Path) -> None:
+    """Unpack an archive of our own or git's making, and keep its executable bits."""
+    import io
+    import zipfile
+
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        for member in archive.infolist():
+            extracted = Path(archive.extract(member, folder))
+            if member.external_attr >> 16 & 0o100:
+                extracted.chmod(0o755)
+
+
 def cache_dir() -> Path:
     """Where pins, installed programs and renders are kept: `SLIDEPROOF_CACHE`, or the user's cache."""
     from platformdirs import user_cache_path

@@ -15,6 +15,7 @@ from .errors import SetupError
 Command = Sequence[str | Path]
 Stream = int | IO[bytes] | None
 PIPE, DEVNULL, STDOUT = subprocess.PIPE, subprocess.DEVNULL, subprocess.STDOUT
+TimeoutExpired = subprocess.TimeoutExpired
 
 _FAMILY = "SLIDEPROOF_FAMILY"
 # Blocks on a pipe that only we hold, so it wakes if we die, even by `kill -9`.
@@ -121,7 +122,7 @@ def run(
     with Child(command, env=env, cwd=cwd, stdin=stdin, stdout=PIPE, stderr=PIPE) as child:
         try:
             stdout, stderr = child.process.communicate(input, timeout)
-        except subprocess.TimeoutExpired as late:
+        except TimeoutExpired as late:
             return Finished(-signal.SIGKILL, late.stdout or b"", late.stderr or b"", timed_out=True)
         return Finished(child.process.returncode, stdout, stderr, timed_out=False)
 

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from .flags import add_scheduler_flag
 from .output import plain, print_json, print_table
 from .validate import add_rule_flags, chosen_protocol
 
@@ -16,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
     parser.add_argument("--sarif", type=Path, metavar="FILE", help="also write SARIF")
     parser.add_argument("--jobs", type=int, metavar="N", help="runs to judge at once (default: one for each core)")
+    add_scheduler_flag(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -29,7 +31,12 @@ def execute(args: argparse.Namespace) -> int:
     if args.jobs is not None and args.jobs < 1:
         raise InputError("--jobs must be 1 or more")
     options = {"trust": args.trust, "require_official": bool(args.require), "jobs": args.jobs}
-    results = audit(args.paths, chosen_protocol(args), **options)
+    if args.scheduler:
+        from ..harness.trials import audit_on_cluster
+
+        results = audit_on_cluster(args.scheduler, args.paths, chosen_protocol(args), **options)
+    else:
+        results = audit(args.paths, chosen_protocol(args), **options)
     if args.junit:
         write_atomic(args.junit, to_junit(results))
     if args.sarif:

@@ -41,3 +41,7 @@ def add_sign_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sign", type=Path, metavar="KEY", help="sign the seal with this key, from `slideproof keygen`"
     )
+
+
+def add_scheduler_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="work on this Dask cluster (needs the cluster extra)")

@@ -9,18 +9,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.files import inside
+from ..base.files import inside, write_atomic
 from ..validators.kept import NOT_KEPT
 
-LOCAL_RUNS = Path("runs", "local")
+
+def local_runs() -> Path:
+    """Where runs go by default. It ignores itself in git."""
+    folder = Path("runs", "local")
+    if not (folder / ".gitignore").exists():
+        write_atomic(folder / ".gitignore", "# Streams can quote a proprietary skill.\n*\n")
+    return folder
 
 
 def new_folder(output: Path | None, label: str) -> Path:
     """`output` if it is new or empty. By default a fresh name in a folder that git ignores."""
-    if output is None:
-        LOCAL_RUNS.mkdir(parents=True, exist_ok=True)
-        (LOCAL_RUNS / ".gitignore").write_text("# Streams can quote a proprietary skill.\n*\n", encoding="utf-8")
-        output = LOCAL_RUNS / f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-{os.urandom(3).hex()}"
+    output = output or local_runs() / f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-{os.urandom(3).hex()}"
     refuse_existing(output)
     output.mkdir(parents=True, exist_ok=True)
     return output.resolve()

@@ -28,6 +28,8 @@ class ModelOptions:
     rehearse: bool = False
     script: Callable[[Any], Any] | None = None
     """A scripted model (see `models.ScriptedServer`) in place of the offline planner. Implies a rehearsal."""
+    fault_rate: float = 0.0
+    """The share of a rehearsal's requests that fail as a provider's can."""
     recording: Recording | None = None
 
 

@@ -164,7 +164,12 @@ def _results(run: Path) -> list[tuple[str, str]]:
             elif latest and message.images:  # the chat wire sends a result's images just after it
                 results[latest] = replace(results[latest], images=message.images)
     return [
-        (tool, "\n".join([_swap(_CLOCK.sub("", result.text), places), *(f"image {image.sha256}" for image in result.images)]))
+        (
+            tool,
+            "\n".join(
+                [_swap(_CLOCK.sub("", result.text), places), *(f"image {image.sha256}" for image in result.images)]
+            ),
+        )
         for call, tool in tools.items()
         if (result := results.get(call))
     ]

@@ -25,7 +25,7 @@ from .inputs import Inputs, gather_inputs
 from .models.scripted import Script
 from .options import RunOptions
 from .progress import Narrator, Progress, Watch
-from .rehearsal import rehearsal
+from .rehearsal import rehearsal, with_faults
 from .runtimes import RUNTIMES, Session
 from .skills import OUR_SKILL, hash_skill
 from .stage import GATEWAY_PORT, Stage, check_skill_programs
@@ -167,7 +167,8 @@ def _scripted_model(options: RunOptions, inputs: Inputs, stage: Stage) -> Script
     if options.model.recording:
         return options.model.recording.player(stage.workspace, stage.skill_dirs)
     skill_dir = next(iter(stage.skill_dirs), None)
-    return options.model.script or rehearsal(options.runtime, inputs, options.brief, stage.workspace, skill_dir)
+    script = options.model.script or rehearsal(options.runtime, inputs, options.brief, stage.workspace, skill_dir)
+    return with_faults(script, options.model.fault_rate, seed=str(options.output))
 
 
 def _finish(folder: Path, secrets: list[str], rules: Protocol | None, sign: Path | None, late: bool = False) -> Verdict:

@@ -1,17 +1,15 @@
 """Agent Skills: read a folder's name, description and hashes, or fetch a pinned one from git."""
 
 import hashlib
-import io
 import os
 import re
 import shutil
 import tempfile
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import InputError, SetupError
-from ..base.files import PRODUCT_ROOT, cache_dir, read_text, sha256_file
+from ..base.files import PRODUCT_ROOT, cache_dir, read_text, sha256_file, unzip
 from ..base.process import run
 
 OUR_SKILL = PRODUCT_ROOT / "skills" / "paper-deck"
@@ -126,12 +124,7 @@ def _download(repository: str, revision: str, git_dir: Path) -> Path:
 
 def _export(git_dir: Path, revision: str, path: str, target: Path) -> Path:
     failure = f"{git_dir} does not hold {path} at {revision[:12]}. Give --official-repo a full clone that has it"
-    archive = _git(git_dir, ["archive", "--format=zip", "-0", "--", f"{revision}:{path}"], failure)
-    with zipfile.ZipFile(io.BytesIO(archive)) as files:
-        for member in files.infolist():
-            extracted = Path(files.extract(member, target))
-            if member.external_attr >> 16 & 0o100:
-                extracted.chmod(0o755)
+    unzip(_git(git_dir, ["archive", "--format=zip", "-0", "--", f"{revision}:{path}"], failure), target)
     return target
 
 

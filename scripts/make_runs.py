@@ -8,7 +8,7 @@ import sys
 
 from slideproof.base.files import PRODUCT_ROOT
 from slideproof.base.sandbox import sandbox_problem
-from slideproof.harness import Brief, ModelOptions, RunOptions, run_agent
+from slideproof.harness import ModelOptions, RunOptions, run_agent
 
 EXAMPLES = PRODUCT_ROOT / "runs" / "examples"
 
@@ -24,7 +24,7 @@ def main() -> None:
     planner = ModelOptions(rehearse=True)
     runs = {name: (name, planner) for name in ("builtin", "kimi", "claude")}
     for name, (runtime, model) in (runs | {"only-talks": ("builtin", ModelOptions(script=only_talks))}).items():
-        options = RunOptions(runtime, output=EXAMPLES / name, model=model, brief=Brief(slides=8), report=False)
+        options = RunOptions(runtime, output=EXAMPLES / name, model=model, report=False)
         print(name, "passed" if run_agent(options).verdict.passed else "did not pass")
 
 

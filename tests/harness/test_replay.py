@@ -11,7 +11,7 @@ from support.runs import calling, scripted_run
 
 def rehearse(folder, runtime="builtin", **options):
     model = ModelOptions(rehearse=True)
-    return run_agent(RunOptions(runtime, output=folder, model=model, brief=Brief(slides=7), report=False, **options))
+    return run_agent(RunOptions(runtime, output=folder, model=model, brief=Brief(slides=10), report=False, **options))
 
 
 @pytest.mark.parametrize(("runtime", "sandbox"), [("builtin", True), ("kimi", True), ("claude", True), ("kimi", False)])
