@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ..deck.measure import LINE_HEIGHT, Font, Line, wrap_spans
@@ -42,12 +43,17 @@ def plain(text: str) -> str:
 
 
 def lines(text: str, slot: Slot) -> list[Line]:
-    font = Font(slot.font, slot.size, slot.bold)
+    width = (slot.box.width - 2 * slot.inset - slot.indent) * SLACK
+    return _wrapped(text, Font(slot.font, slot.size, slot.bold), width, slot.capitals, bool(slot.stress))
+
+
+@lru_cache(maxsize=512)
+def _wrapped(text: str, font: Font, width: float, capitals: bool, stress_numbers: bool) -> list[Line]:
     spans = [
-        (run["text"].upper() if slot.capitals else run["text"], replace(font, bold=slot.bold or "bold" in run))
-        for run in runs(text, bool(slot.stress))
+        (run["text"].upper() if capitals else run["text"], replace(font, bold=True) if "bold" in run else font)
+        for run in runs(text, stress_numbers)
     ]
-    return wrap_spans(spans, (slot.box.width - 2 * slot.inset - slot.indent) * SLACK)
+    return wrap_spans(spans, width)
 
 
 def height(paragraphs: Sequence[str], slot: Slot) -> float:

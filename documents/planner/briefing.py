@@ -10,7 +10,10 @@ _SENTENCES, _LISTED, _CAPTION = 36, 40, 220
 def digest(paper: Paper) -> str:
     """The abstract, the labels of all that can be shown, and each section's most telling sentences."""
     claims = Claims(paper)
-    body = sorted((claim for claim in claims.body if claim.role != "overview"), key=lambda claim: -claim.score)
+    body = sorted(
+        (claim for claim in claims.body if claim.role != "overview" and not claim.dependent),
+        key=lambda claim: -claim.score,
+    )
     leads = list({claim.section: claim for claim in reversed(body)}.values())
     leads.sort(key=lambda claim: -claim.score)
     best = list(dict.fromkeys([*leads[: _SENTENCES * 2 // 3], *body]))[:_SENTENCES]

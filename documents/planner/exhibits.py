@@ -13,6 +13,7 @@ from .topics import Pool, Topic
 
 _DIAGRAM = re.compile(r"(?i)architect|overview|framework|pipeline|schematic|workflow|diagram|structure|框架|结构|流程")
 _COMPARISON = re.compile(r"(?i)compar|result|performance|better|versus|\bvs\b|accuracy|error|结果|比较")
+_LONGEST_CELL = 200
 _ROOMS = ((864, 370), (540, 470))
 """Points that a slide has for a picture: under its title, or beside it."""
 
@@ -21,6 +22,8 @@ def visual_topics(claims: Claims) -> Iterator[Topic]:
     """A visual is worth more the more it is mentioned, the nearer it is to the thesis, and the more legible."""
     sections = claims.paper.sections
     for rank, visual in enumerate(claims.paper.visuals):
+        if any(len(cell) > _LONGEST_CELL for row in visual.rows[:4] for cell in row):
+            continue
         mentions = claims.mentions.get(visual.label, [])
         unmentioned = Mention(_printed_in(claims.paper, visual), 0, 10**6 + rank, 0)
         home = min(mentions, key=lambda mention: abs(mention.page - visual.page), default=unmentioned)

@@ -57,7 +57,7 @@ REPORTING = re.compile(
 # What makes a sentence unfit to quote.
 NOUN_CITATION = re.compile(r"\b(?:in|of|by|from|to|see|with|as|and|like|than|follow(?:s|ing)?|unlike)\s+\[\d|^\[")
 DEBRIS = re.compile(
-    r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←⊂⊆@©\ufffd\ue000-\uf8ff]|(?<!\b[A-Za-z] )=|=(?! \d)|\s[!?]|https?:|www\.|\bdoi\b"
+    r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←⊂⊆@©\ufffd\ue000-\uf8ff]|(?<!\b[A-Za-z] )=|=(?! \d)|\s[!?]|\.\.|https?:|www\.|\bdoi\b"
     rf"|\bet al\b|\b{_PART}\(?[\dIVX]|\b(?i:section|file) [A-Z]\d?\b|(?<![\d%])\(\s*(?:\d{{1,2}}|[a-h]|[ivx]+)?\s*\)"
     r"|[a-z]- (?!and|or|to)[a-z]|[a-z]{2}\.\d|\b[A-Za-z]{24,}| [A-Z]\.$|[a-z] The [a-z]|^\d+\.\d+\."  # torn or joined
     r"|\b(?:in|of|by|from|to|see|with|as|and|the|like)\s*[,.;](?:\s|$)|\b(?:from|of|by) (?:with|in|for)\b"  # a hole
@@ -100,17 +100,23 @@ VERB = re.compile(
 CLAUSE_END = re.compile(
     r"[;:；：]\s*|\s[—–]\s|—|,? (?=such as |because |in order to |so that |so as to |thereby )"
     r"|, (?=(?:which|where|while|whereas|with|including|especially|particularly|namely|shown|illustrated|depicted|since"
-    r"|as|so|thus|and (?:we|the|it|is|are|thus|hence|therefore|can|has|have)) |i\.e\.|e\.g\.|[a-z]{2,}ing (?!and |or ))"
+    r"|as|so|thus|and (?:we|the|it|is|are|thus|hence|therefore|can|has|have)) |i\.e\.|e\.g\."
+    r"|(?!assuming)[a-z]{2,}ing (?!and |or |\w+,))"
 )
-MEANS = re.compile(r",? (?=by [a-z]+ing |using |after |via |while [a-z]+ing |with respect to |and can )")
+MEANS = re.compile(r",? (?=by [a-z]+ing |using |via |(?:after|while) [a-z]+ing |with respect to |and can )")
 PHRASE_END = re.compile(
     r"[;:；：]\s?(?!\d)|(?<=[a-z]{3})\. |, (?=after|along |and |in terms |[a-z]+ing )| [({[]"
     r"|,? (?:as|at|corresponding|for|from|in|on|that|under|using|when|where|which|with|without) "
 )
 EMBEDDED = re.compile(r"(?<=\w)[ ,]+(?:that|which|who|where|whether|when|if|how|why|what|because|while)\b")
-SUBORDINATE = re.compile(r"(?i)(?:although|though|while|whereas|since|because|if|when|as|given|once|unlike)\b")
-DANGLING = re.compile(r"(?:ed|ly|ing|\b(?:is|are|was|were|be|and|or|of|by|to|in|on|for|with|from|than|when|the|an?))$")
-ESSENTIAL = re.compile(r"\b(?:but|except|unless|only (?:if|when)|provided)\b|[,—] ?(?:is|are|was|were|has|have|can)\b")
+SUBORDINATE = re.compile(r"(?i)(?:(?:al)?though|while|whereas|since|because|if|when\w*|as|given|once|un\w{3,4})\b")
+DANGLING = re.compile(
+    r"(?:ed|ly|ing|\b(?:is|are|was|were|be|been|and|or|but|not|of|by|to|in|into|on|at|as|for|with|without|from|than"
+    r"|through|about|before|after|when|while|even|both|also|only|such|done|made|built|given|shown|found|the|an?))$"
+)
+ESSENTIAL = re.compile(
+    r"\b(?:but|except|unless|only (?:if|when)|provided)\b|[,—] ?(?:is|are|was|were|has|have|can|it|we|they)\b"
+)
 """A tail that reverses its sentence, or holds its verb."""
 PROPOSAL = re.compile(
     r"(?:An? [\w -]+ is|We(?: have)?) (?:propos|present|introduc|develop)\w* [\w ,-]{24,}?\w(?= that )"

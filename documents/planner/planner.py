@@ -54,9 +54,10 @@ def plan(
     code = language_code(language or "") or paper.language
     wanted = slides or min(USUAL_MOST, USUAL_FEWEST + len(claims.body) // 60 + len(paper.visuals) // 3)
     fewest, drafts = (slides or USUAL_FEWEST) - 1, []
-    topics = [*story_topics(claims), *visual_topics(claims), *equation_topics(claims), *section_topics(claims)]
-    for bullets in (3, 2, 1):  # a short paper says less on each slide before it gives up slides
-        drafts.append(_Talk(claims, AUDIENCES[kind], code, bullets).choose(topics, fewest, wanted - 1))
+    topics = [*story_topics(claims), *visual_topics(claims), *equation_topics(claims)]
+    for bullets, stretch in ((3, 10), (2, 6), (1, 3)):  # a short paper says less a slide before it has fewer slides
+        talk = _Talk(claims, AUDIENCES[kind], code, bullets)
+        drafts.append(talk.choose([*topics, *section_topics(claims, stretch)], fewest, wanted - 1))
         if len(drafts[-1]) >= fewest:
             break
     if not any(drafts):

@@ -62,13 +62,14 @@ def shorten(sentence: str, most: int, boldly: bool = True) -> str | None:
     """
     text = sentence.rstrip(".。．")
     if boldly and length(text) > most:
-        text = re.sub(r" \((?![A-Z][\w-]*\))[^()]*\)", "", text)
+        text = re.sub(r" \((?![A-Z][\w-]*\)|[^()]*\b(?:but|only|not|except|though)\b)[^()]*\)", "", text)
     if length(text) <= most:
         return text
     for pattern in (lexicon.CLAUSE_END, lexicon.MEANS) if boldly else (lexicon.CLAUSE_END,):
         for end in reversed(list(pattern.finditer(text))):
             head = text[: end.start()]
             torn = pattern is lexicon.MEANS and (lexicon.EMBEDDED.search(head) or lexicon.DANGLING.search(head))
+            torn = torn or (text.startswith("and the", end.end()) and not VERB.search(text, end.end()))  # in a list
             fits = _SHORTEST < length(head) <= most
             if fits and not torn and _stands_alone(head) and not lexicon.ESSENTIAL.search(text, end.end()):
                 return head
@@ -78,7 +79,7 @@ def shorten(sentence: str, most: int, boldly: bool = True) -> str | None:
 def _stands_alone(head: str) -> bool:
     """Its main clause and its last clause both have their verbs."""
     main = head.partition(", ")[2] if lexicon.SUBORDINATE.match(head) else head
-    *earlier, last = lexicon.EMBEDDED.split(head.replace("; ", " that "))
+    *earlier, last = lexicon.EMBEDDED.split(re.sub("[;:] ", " that ", head))
     return has_verb(main) and head.count("(") == head.count(")") and (not earlier or bool(VERB.search(last)))
 
 

@@ -17,7 +17,6 @@ REQUIRED: tuple[Role, ...] = ("background", "method", "results", "conclusion")
 FIRST, LAST = (-1, 0), (10**7, 0)
 STOPGAP = -9
 """The worth of a topic that is used only if its section would otherwise be missing."""
-_CLAIMS_PER_SLIDE = 10
 
 
 @dataclass(eq=False, slots=True)
@@ -94,8 +93,8 @@ def _findings(claims: Claims, summary: list[Claim]) -> Iterator[Topic]:
     yield Topic("results", LAST, 0.3, {claim: score for claim, score in verdicts.items() if claim.role != "conclusion"})
 
 
-def section_topics(claims: Claims) -> Iterator[Topic]:
-    """A long section can fill several slides, each from its own stretch of text."""
+def section_topics(claims: Claims, stretch_length: int) -> Iterator[Topic]:
+    """A long section can fill several slides, each from its own stretch of about that many claims."""
     usable = (c for c in claims.of("background", "method", "results", "discussion") if "pointer" not in c.cues)
     for (index, role), group in groupby(usable, key=lambda claim: (claim.section, claim.role)):
         own, title = list(group), claims.paper.sections[index].title
@@ -104,7 +103,7 @@ def section_topics(claims: Claims) -> Iterator[Topic]:
             own = [claim for claim in own[:turn] if "ours" not in claim.cues]
         if role == "results":
             own = [claim for claim in own if "setup" not in claim.cues]
-        heading, parts = claims.vector(title), max(1, round(len(own) / _CLAIMS_PER_SLIDE))
+        heading, parts = claims.vector(title), max(1, round(len(own) / stretch_length))
         cue = {"background": "problem", "method": "idea", "results": "finding"}.get(role, "outlook")
         for stretch in filter(None, (own[n * len(own) // parts : (n + 1) * len(own) // parts] for n in range(parts))):
             pool = weigh(stretch, **{cue: 0.25})

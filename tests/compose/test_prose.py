@@ -1,0 +1,81 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from slideproof.documents.planner import prose
+from slideproof.documents.planner.measures import quantity
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("However, caches help [3, 7] when reads repeat (Li et al., 2019).", "Caches help when reads repeat."),
+        ("In this paper, we also cut the cost (see Section 4).", "We cut the cost."),
+        ("Figure 2 shows that the load falls.", "The load falls."),
+        ("The load falls, as shown in Fig. 3.", "The load falls."),
+        ("Smoking causes disease¹²,¹³ over 10² days.", "Smoking causes disease over 10² days."),
+        ("Thus, mRNA levels rose.", "mRNA levels rose."),
+        ("It is not only fast but is also small.", "It is not only fast but is also small."),
+        ("因此，该方法[3]更快。", "该方法更快。"),
+    ],
+)
+def test_tidying(sentence, expected):
+    assert prose.tidy(sentence) == expected
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We follow the training recipe of [12] for every model that we test.",
+        "The estimate con- verges after only a few steps of the search.",
+        "The rest of this paper is organized in the usual four parts.",
+        "Details of the sampler can be found in Section 4.2 of the text.",
+        "We minimise the loss in (3) until the weights stop changing.",
+        "Code is available at https://example.org for anyone to try out.",
+        "The results improve on every task that we have tried and",
+    ],
+)
+def test_debris_is_never_quoted(sentence):
+    assert not prose.is_clean(prose.tidy(sentence))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "title"),
+    [
+        ("We show that caching halves the load on every server.", "Caching halves the load on every server"),
+        (
+            "Caching reduces the load on every server, which saves money each month.",
+            "Caching reduces the load on every server",
+        ),
+        ("Caching reduces the load on every server, while reads repeat, but not otherwise.", None),
+        ("The point is that the slow parts of a request, such as parsing, are done once.", None),
+        ("The cache can answer most of the requests without using any of the disks at all.", None),
+        ("Although the cache is large on most servers, which is costly, the load falls fast.", None),
+    ],
+)
+def test_a_title_is_a_whole_clause_or_nothing(sentence, title):
+    assert prose.headline(sentence, 50) == title
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Errors fell from 9% to 4% in a year.", "4%"),
+        ("It scores 28.4 BLEU, better by over 2 BLEU.", "28.4 BLEU"),
+        ("Risk was lower (95% CI, 1 to 2).", None),
+        ("Savings were between 10 and 30% in 2014.", None),
+    ],
+)
+def test_the_key_number(sentence, expected):
+    assert quantity(sentence) == expected
+
+
+WORDS = "However, we show that the cache is fast , which ; by using (Li, 2019) [3] 4.5% Figure 2 and also ( ) ."
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=30).map(" ".join))
+def test_words_are_only_ever_removed(sentence):
+    for text in (prose.tidy(sentence), prose.headline(sentence, 40), prose.caption_title(sentence, 40)):
+        original = iter(re.findall(r"\w+", sentence.lower()))
+        assert all(word in original for word in re.findall(r"\w+", (text or "").lower()))
