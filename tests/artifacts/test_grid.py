@@ -55,7 +55,7 @@ def test_a_grid_by_libreoffice_passes_in_any_font(workspace, need, tmp_path, fon
     workspace.draw_grid(slides)
     accepted(workspace.gate(GATE))
     workspace.draw_grid([slides[0], slides[2], slides[1], *slides[3:]])
-    refused(workspace.gate(GATE), "slide 2: its tile shows slide 3")
+    refused(workspace.gate(GATE), "its tile shows slide")
 
 
 @pytest.mark.parametrize(

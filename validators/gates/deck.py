@@ -15,7 +15,7 @@ from ..verdict import GateResult, failed, passed
 
 MAX_DECK_BYTES = 256 * 2**20
 MAX_PARTS = 20_000
-MAX_SLIDES = 1_000
+MAX_SLIDES = 500
 _PARSED = ("presentationml", "drawingml", "theme", "core-properties")
 
 

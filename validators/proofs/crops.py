@@ -74,8 +74,12 @@ class SourcePage:
         return Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples_mv)
 
     @cached_property
+    def _grey(self) -> Image.Image:
+        return self._image.convert("L")
+
+    @cached_property
     def _locator(self) -> Locator:
-        return Locator(self._image.convert("L"), self._zoom)
+        return Locator(self._grey, self._zoom)
 
     def _candidates(self, picture: Image.Image, guesses: list[Box], near: Box) -> Iterator[tuple[Origin, str]]:
         """Each place that `picture` resembles, and what is wrong with its pixels there."""
@@ -106,7 +110,7 @@ class SourcePage:
         if not 0.8 < across / down < 1.25:
             return "it was stretched"
         links = [self._in_pixels(link["from"]) for link in self._page.source.get_links()]
-        worst = difference(picture, self._image, scaled(box, self._zoom), self._glyphs(box), links)
+        worst = difference(picture, self._image, self._grey, scaled(box, self._zoom), self._glyphs(box), links)
         where = f"({worst.x / self._zoom:.0f}, {worst.y / self._zoom:.0f})"
         return f"it was edited: {worst.what} at {where} on page {self._number}" if worst.size > 1 else ""
 
@@ -171,6 +175,8 @@ class SourcePage:
         lines = [line.box for line in self._page.lines if not line.turn and (line.words >= 6 or regions)]
         if sum(area(overlap(line, box)) for line in prose) > 0.25 * area(box):
             return f"it shows mostly body text, not {label}"
+        if len(stray) > _MOST_STRAY_LINES // 2:
+            return f"it shows body text and more, not just {label}"
         written = sum(area(overlap(line, box)) for line in lines) / area(box)
         beside = any(area(overlap(grown(caption, 36), box)) and share(box, caption) < 0.5 for caption in captions)
         return "" if beside and written < 0.25 else f"it is not at the caption of {label}"

@@ -42,9 +42,9 @@ class Difference(NamedTuple):
 
 
 def difference(
-    picture: Image.Image, page: Image.Image, box: Box, glyphs: Sequence[Glyph], links: Iterable[Box]
+    picture: Image.Image, page: Image.Image, grey: Image.Image, box: Box, glyphs: Sequence[Glyph], links: Iterable[Box]
 ) -> Difference:
-    """The worst spot of `picture` against `box` of `page`. Places are in the page's pixels.
+    """The worst spot of `picture` against `box` of `page`, of which `grey` is a copy. Places are in the page's pixels.
 
     Some renderers draw a frame around `links`, so those frames are left out.
     """
@@ -67,7 +67,7 @@ def difference(
         counted[window(grown(frame, 2 + 2 * across))] = False
         counted[window(grown(frame, -2 - 2 * across))] = inner
     ours = 255 - np.asarray(picture.convert("L").resize(size, Image.Resampling.HAMMING))
-    theirs = 255 - np.asarray(resample(page.convert("L"), box, size, Image.Resampling.HAMMING))
+    theirs = 255 - np.asarray(resample(grey, box, size, Image.Resampling.HAMMING))
     inside = [glyph._replace(box=local(glyph.box)) for glyph in glyphs if share(glyph.box, box) > 0.99]
     worst = max(
         *_ink(ours, theirs, counted, inside),

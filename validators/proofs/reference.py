@@ -5,19 +5,23 @@ The embedded renderer carries its own fonts, so this is the same on every machin
 
 import io
 import re
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import reduce
+from itertools import groupby
 from typing import Any
 
 import rpptx
 from PIL import Image
+from PIL.TiffImagePlugin import TiffImageFile
 
 from ...base.errors import InputError
 from ...documents.deck.deck import Deck, Slide
 from ...documents.deck.inherit import FURNITURE
-from ...documents.deck.model import Shape
+from ...documents.deck.model import Shape, TextFrame
 from ...documents.deck.render.simplify import simplify_image, simplify_shapes
-from ...documents.deck.xml import A, P, find
+from ...documents.deck.text_layout import lay_out, text_box
+from ...documents.deck.xml import A, find
 from .boxes import Box, grown, scaled, union
 from .shown import outline
 from .words import HAN
@@ -26,27 +30,13 @@ WIDTH, _SMALL_TYPE = 300, 4.5  # pixels
 _OVERSAMPLING = 2  # drawn at one to one, small type is mostly noise
 _NEEDS_FONT = re.compile(f"[{HAN}\u3040-\u30ff\uac00-\ud7af]")
 _UNSTEADY = re.compile(
-    f"[\u2003\u0370-\u1dff\u2070-\u218f\u2200-\u2bff]|[{HAN}][!-~]|[!-~][{HAN}]"
+    f"[\t\u0370-\u1dff\u2070-\u218f\u2200-\u2bff]|[{HAN}][!-~]|[!-~][{HAN}]"
 )  # tabs, borrowed glyphs, and spacing by script
+_BOXES = (None, "rect", "roundRect")
 _DRAWN_FREELY = ("chart", "smartart", "media", "object")
 _RASTERS = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff")
-_EFFECTS = tuple(
-    A + name
-    for name in (
-        "duotone",
-        "clrChange",
-        "lum",
-        "grayscl",
-        "biLevel",
-        "tile",
-        "sp3d",
-        "prstTxWarp",
-        "reflection",
-        "glow",
-        "softEdge",
-        "pattFill",
-    )
-)
+_EFFECT_NAMES = "duotone clrChange lum grayscl biLevel tile sp3d prstTxWarp reflection glow softEdge pattFill"
+_EFFECTS = tuple(A + name for name in _EFFECT_NAMES.split())
 
 
 @dataclass
@@ -60,6 +50,8 @@ class Block:
     style: str
     """Paragraphs of one style are drawn alike, or not, together."""
     wraps: bool
+    drifts: bool
+    """It may lie anywhere across its room."""
 
 
 @dataclass
@@ -82,26 +74,24 @@ def references(data: bytes) -> list[Reference]:
     if not 0.2 < deck.size[1] / deck.size[0] < 5:
         raise InputError("the deck's slides have no usable size")
     shapes = {slide.number: slide.inherited_shapes() + slide.shapes() for slide in deck.slides if not slide.hidden}
-    fonts = _simplify(deck, shapes, scale)
+    plain = Deck(data)  # simplifying changes the trees that the shapes point into
+    fonts = _simplify(plain, shapes, scale)
     try:
-        presentation = rpptx.Presentation.from_bytes(deck.package.to_bytes())
-        drawn, notes = presentation.render_all_slides_with_diagnostics(72 * scale * _OVERSAMPLING, fonts=fonts)
-        frames = presentation.text_layout(fonts=fonts)
+        presentation = rpptx.Presentation.from_bytes(plain.package.to_bytes())
+        drawn = presentation.render_slides(dpi=72 * scale * _OVERSAMPLING, format="tiff", fonts=fonts)
     except BaseException as error:  # a panic in Rust is not an Exception
         if isinstance(error, KeyboardInterrupt | MemoryError):
             raise
         raise InputError(f"the deck cannot be drawn: {error}") from error
-    by_slide = defaultdict(list)
-    for frame in frames:
-        by_slide[frame.slide_index + 1].append(frame)
-    found = []
+    pages, found = TiffImageFile(io.BytesIO(drawn)), []
     for number, on_slide in shapes.items():
-        reference = Reference(number, Image.open(io.BytesIO(drawn[number - 1])).convert("RGB").reduce(_OVERSAMPLING))
-        _mark_uncertain(reference, deck.slide(number), on_slide, scale)
-        if any("background" in note for note in notes) and deck.slide(number).background().kind != "solid":
-            reference.known_background = False
-        _mark_text(reference, by_slide[number], on_slide, scale)
-        found.append(reference)
+        pages.seek(number - 1)
+        image = pages if pages.mode == "RGB" else pages.convert("RGB")
+        found.append(reference := Reference(number, image.reduce(_OVERSAMPLING)))
+        reference.known_background = _background_is_drawn(deck.slide(number), reference.image)
+        for shape in on_slide:
+            if shape.kind != "group" and not shape.hidden:
+                _mark(reference, shape, scale)
     return found
 
 
@@ -122,11 +112,6 @@ def _simplify(deck: Deck, shapes: dict[int, list[Shape]], scale: float) -> list[
         simplify_image(package, part, size)
     for part in {part for slide in slides for part in (slide.part, slide.design.layout, slide.design.master) if part}:
         simplify_shapes(package, part)
-    for master in deck.masters:  # rpptx would match a layout's placeholder to the master's by number, not by kind
-        for placeholder in master.root.iter(P + "ph"):
-            placeholder.attrib.pop("idx", None)
-    for text in (text for slide in slides for text in slide.root.iter(A + "t") if "\t" in (text.text or "")):
-        text.text = text.text.replace("\t", "\u2003")
     if not any(_NEEDS_FONT.search("".join(slide.root.itertext())) for slide in slides):
         return []
     from ...documents.deck.render.glyphs import Lender
@@ -137,89 +122,68 @@ def _simplify(deck: Deck, shapes: dict[int, list[Shape]], scale: float) -> list[
     return list(lender.fonts.items())
 
 
-def _mark_uncertain(reference: Reference, slide: Slide, shapes: list[Shape], scale: float) -> None:
+def _background_is_drawn(slide: Slide, image: Image.Image) -> bool:
+    """The renderer leaves some gradients and a theme's textures white."""
     owners = (slide.deck.package.xml(part) for part in (slide.part, slide.design.layout, slide.design.master) if part)
     stated = next((found for root in owners if (found := find(root, "p:cSld/p:bg")) is not None), None)
-    if stated is not None and slide.background().kind != "solid":
-        reference.known_background = find(stated, "p:bgRef") is None and not _has_effects(stated)
-    for shape in shapes:
-        box = scaled(outline(shape), scale)
-        image = shape.part if shape.kind == "picture" else shape.fill.image
-        if shape.kind == "group" or shape.hidden:
-            continue
-        unusual = (shape.kind == "picture" or image) and not (image or "").lower().endswith(_RASTERS)
-        if shape.kind in _DRAWN_FREELY or shape.placeholder == "media" or unusual or _has_effects(shape.element):
-            reference.free.append(box)
-        elif shape.text.strip() and any(
-            body.get("vert", "horz") != "horz" for body in shape.element.iter(A + "bodyPr")
-        ):
-            reference.free.append(grown(box, 12, WIDTH))
-        elif shape.table:
-            reference.loose.append((*box[:3], box[3] + max(0.6 * (box[3] - box[1]), 8 * len(shape.table.heights))))
-        elif shape.kind == "picture":
-            reference.pictures.append(box)
+    kind = slide.background().kind
+    if stated is None or kind == "solid":
+        return True
+    left_white = kind == "gradient" and image.convert("L").histogram()[255] > 0.2 * image.width * image.height
+    return not (left_white or _has_effects(stated) or find(stated, "p:bgRef") is not None)
 
 
-def _mark_text(reference: Reference, frames: list[Any], shapes: list[Shape], scale: float) -> None:
-    written = [shape for shape in shapes if shape.text.strip() and not shape.hidden]
-    for frame in frames:
-        box = _box(frame.frame, scale)
-        owners = [shape for shape in written if shape.id == frame.shape_id]
-        shape = min(
-            owners,
-            key=lambda shape: abs(shape.box[0] * scale - box[0]) + abs(shape.box[1] * scale - box[1]),
-            default=None,
-        )
-        lines = [line for line in frame.lines if line.text.strip()]
-        if not shape or not shape.frame or not lines or shape.rotation or shape.frame.vertical:
-            continue
-        if abs(shape.box[0] * scale - box[0]) + abs(shape.box[1] * scale - box[1]) > 1:
-            continue
-        written.remove(shape)
-        extent = _box(lines[0].bounds, scale)
-        for line in lines:
-            extent = union(extent, _box(line.bounds, scale))
-        slack = 0.4 * (extent[3] - extent[1]) + 1.3 * scale * lines[0].font_size
-        room = grown(extent, 0.3 * (extent[2] - extent[0]) + 3, slack)
-        if shape.frame.wrap:
-            room = max(room[0], min(box[0], extent[0]) - 2), room[1], min(room[2], max(box[2], extent[2]) + 2), room[3]
-        shrinks = shape.frame.autofit == "shrink" and (frame.height > 0.9 * frame.usable.height or frame.font_scale < 1)
-        small_capitals = any(run.get("cap") == "small" for run in shape.element.iter(A + "rPr"))
-        unsteady = (
-            shrinks
-            or small_capitals
-            or shape.placeholder in FURNITURE
-            or shape.geometry not in (None, "rect", "roundRect")
-        )
-        paragraphs = defaultdict(list)
-        for line in lines:
-            paragraphs[line.paragraph_index].append(line)
-        for index, own in paragraphs.items():
-            runs = [run for paragraph in shape.frame.paragraphs[index : index + 1] for run in paragraph.runs]
-            text = "".join(line.text for line in own).strip()
-            unsure = (
-                unsteady
-                or _UNSTEADY.search(text)
-                or any(run.field or run.baseline or run.spacing or run.link for run in runs)
-            )
-            fonts = sorted({run.font for run in runs if run.text.strip()})
-            style = (
-                "" if unsure else f"{fonts} {bool(_NEEDS_FONT.search(text))} {own[0].font_size * scale < _SMALL_TYPE}"
-            )
-            boxes = [_line_box(line, scale) for line in own]
-            wraps = len(own) > 1 or own[0].bounds.width > 0.9 * frame.usable.width
-            reference.blocks.append(Block(text, boxes, room, style, wraps))
-    reference.loose += [grown(scaled(outline(shape), scale), 12) for shape in written]
+def _mark(reference: Reference, shape: Shape, scale: float) -> None:
+    box = scaled(outline(shape), scale)
+    image = shape.part if shape.kind == "picture" else shape.fill.image
+    unusual = (shape.kind == "picture" or image) and not (image or "").lower().endswith(_RASTERS)
+    if shape.kind in _DRAWN_FREELY or shape.placeholder == "media" or unusual or _has_effects(shape.element):
+        reference.free.append(box)
+    elif shape.table:
+        reference.loose.append((*box[:3], box[3] + max(0.6 * (box[3] - box[1]), 8 * len(shape.table.heights))))
+    elif shape.kind == "picture":
+        reference.pictures.append(box)
+    elif shape.frame and shape.text.strip():
+        if shape.frame.vertical:
+            reference.free.append(grown(box, 16, WIDTH))
+        elif shape.rotation or any(run.spacing > run.size / 2 for p in shape.frame.paragraphs for run in p.runs):
+            reference.loose.append(grown(box, 12, 12 if shape.rotation else WIDTH))
+        else:
+            reference.blocks += _blocks(shape, shape.frame, scale)
 
 
-def _box(bounds: Any, scale: float) -> Box:
-    return scaled((bounds.x, bounds.y, bounds.x + bounds.width, bounds.y + bounds.height), scale)
-
-
-def _line_box(line: Any, scale: float) -> Box:
-    top, bottom = line.baseline - 0.8 * line.font_size, line.baseline + 0.2 * line.font_size
-    return scaled((line.bounds.x, top, line.bounds.x + line.bounds.width, bottom), scale)
+def _blocks(shape: Shape, frame: TextFrame, scale: float) -> Iterator[Block]:
+    layout, box = lay_out(frame, text_box(shape)), scaled(text_box(shape), scale)
+    if not layout.lines:
+        return
+    extent = scaled(reduce(union, (line.box for line in layout.lines)), scale)
+    slack = 0.4 * (extent[3] - extent[1]) + 1.5 * scale * layout.lines[0].size
+    room = grown(extent, 0.3 * (extent[2] - extent[0]) + 8, slack)
+    left, _, right, _ = grown(union(scaled(shape.box, scale), extent), 2)
+    if not frame.wrap:  # LibreOffice centres such text in its box
+        room = min(room[0], left), room[1], max(room[2], right), room[3]
+    elif len(layout.lines) > 1:
+        room = left, room[1], right, room[3]
+    else:
+        room = max(room[0], left), room[1], min(room[2], right), room[3]
+    shrinks = frame.autofit == "shrink" and (scale * layout.height > 0.92 * (box[3] - box[1]) or frame.font_scale < 1)
+    small_capitals = any(run.get("cap") == "small" for run in shape.element.iter(A + "rPr"))
+    unsteady = shrinks or small_capitals or shape.placeholder in FURNITURE or shape.geometry not in _BOXES
+    for _, group in groupby(layout.lines, lambda line: id(line.paragraph)):
+        lines = list(group)
+        text, runs = lines[0].paragraph.text.strip(), lines[0].paragraph.runs
+        fonts = sorted({run.font for run in runs if run.text.strip()})
+        style = f"{fonts} {bool(_NEEDS_FONT.search(text))} {lines[0].size * scale < _SMALL_TYPE}"
+        if unsteady or _UNSTEADY.search(text) or any(r.field or r.baseline or r.spacing or r.link for r in runs):
+            style = ""
+        boxes = [scaled(line.box, scale) for line in lines]
+        usable = box[2] - box[0] - scale * (frame.insets[0] + frame.insets[2] + lines[0].paragraph.margin)
+        wraps = len(boxes) > 1 or (frame.wrap and boxes[0][2] - boxes[0][0] > 0.9 * usable)
+        yield Block(text, boxes, room, style, wraps, wraps or not frame.wrap)
 
 
 def _has_effects(element: Any) -> bool:
-    return any(effect.tag != A + "lum" or effect.attrib for effect in element.iter(*_EFFECTS))
+    return any(
+        effect.get("prst") != "textNoShape" and (effect.tag != A + "lum" or effect.attrib)
+        for effect in element.iter(*_EFFECTS)
+    )

@@ -76,7 +76,7 @@ class ShownSlide:
 
     @property
     def empty(self) -> bool:
-        return not self.exhibits and not any(any(map(str.isalpha, text.text)) for text in self.body_and_heading)
+        return not any(any(map(str.isalpha, text.text)) for text in self.body_and_heading) and not self.exhibits
 
     @property
     def body_and_heading(self) -> list[Text]:

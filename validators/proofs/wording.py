@@ -17,7 +17,7 @@ from .reference import Block
 _HEIGHT, _WIDTH = 6, 26  # of a piece, in pixels
 _NEAR, _FAR = 1, 16
 _FOUND = 0.72  # correlation
-_SMALLEST_TYPE = 3.6  # pixels
+_SMALLEST_TYPE = 3.4  # pixels
 _LEAST_WITNESSES, _AGREEMENT = 12, 0.85
 
 
@@ -58,7 +58,7 @@ def read_tile(tile: Pixels, reference: Pixels, blocks: list[Block]) -> list[Read
         score, left, top = close.max(), x + dx - _NEAR, y + dy - _NEAR
         if score < _FOUND and reading.found.count(False) < 12:
             room = reading.block.room
-            first, last = (int(room[0]), int(room[2]) - _WIDTH) if reading.block.wraps else (x, x)
+            first, last = (int(room[0]), int(room[2]) - _WIDTH) if reading.block.drifts else (x, x)
             first, last = max(min(first, x - _FAR), 0), max(last, x + _FAR)
             wide = (_unit(windows[y : y + 2 * _FAR + 1, first + _FAR : last + _FAR + 1]) @ template).max(2)
             dy, dx = divmod(int(wide.argmax()), wide.shape[1])
