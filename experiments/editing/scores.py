@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ...base.stats import rate
+from .checks import Outcome
+from .suite import EditTask
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,10 @@ class Score:
     corrupt: bool
     problems: tuple[str, ...]
     calls: int | None = None
+
+    @classmethod
+    def of(cls, task: EditTask, outcome: Outcome, calls: int | None = None) -> "Score":
+        return cls(task.id, task.kind, outcome.passed, outcome.corrupt, outcome.problems, calls)
 
 
 @dataclass(frozen=True)

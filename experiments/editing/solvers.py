@@ -8,6 +8,7 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...documents.deck.tools import TOOLS
+from .checks import Outcome
 from .kinds.draft import DECK_FILE, SISTER_FILE
 from .scores import Score, Scores
 from .suite import EditTask
@@ -45,7 +46,7 @@ def solve(tasks: list[EditTask], solver: str) -> Scores:
         calls = SOLVERS[solver](task)
         try:
             outcome = task.check(call_tools(task, calls))
-            scores.append(Score(task.id, task.kind, outcome.passed, outcome.corrupt, outcome.problems, len(calls)))
         except InputError as error:
-            scores.append(Score(task.id, task.kind, False, False, (f"the tools refused: {error}",), len(calls)))
+            outcome = Outcome((f"the tools refused: {error}",))
+        scores.append(Score.of(task, outcome, len(calls)))
     return Scores(scores)

@@ -14,12 +14,13 @@ from ...base.files import read_bytes
 from .checks import Outcome, check, read_snapshot
 from .checks.compare import matches
 from .checks.outcome import faults_of
-from .checks.package import MAX_FILE_BYTES
+from .checks.package import MAX_FILE_BYTES, fingerprint
 from .checks.snapshot import Snapshot
 from .decks import make_deck, make_sister_deck
 from .kinds import KINDS, Draft, Unfit
 from .kinds.draft import DECK_FILE, Op
 
+VERSION = 1  # of the tasks and the checkers: results of two versions cannot be compared
 SEEDED_DECKS, TASKS_PER_KIND, ATTEMPTS = 6, 3, 8
 MAX_OWN_DECKS, MAX_OWN_SLIDES = 200, 500
 
@@ -39,6 +40,11 @@ class Original:
 
     def __init__(self, name: str, load: Callable[[], bytes], sister: "Original | None" = None) -> None:
         self.name, self._load, self.sister = name, load, sister
+
+    @property
+    def file(self) -> str | None:
+        """For a user's deck: a file name under which it would get the same `name` again."""
+        return None if self.sister else "{1}/{0}.pptx".format(*self.name.rsplit("-", 1))
 
     @cached_property
     def data(self) -> bytes:
@@ -75,13 +81,20 @@ class EditTask:
     def check(self, result: bytes) -> Outcome:
         return check(result, self.goal, self.original.faults)
 
+    def check_file(self, path: Path) -> Outcome:
+        if not path.is_file():
+            return Outcome((f"there is no {path.name}",))
+        if path.stat().st_size > MAX_FILE_BYTES:
+            return Outcome((f"{path.name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB",))
+        return self.check(read_bytes(path, MAX_FILE_BYTES))
+
 
 def make_tasks(selection: Selection | None = None, warn: Callable[[str], None] = lambda _: None) -> list[EditTask]:
     """`warn` hears of each of the user's decks that cannot be used."""
     selection = selection or Selection()
     if unknown := [kind for kind in selection.kinds if kind not in KINDS]:
         raise InputError(f"there is no kind of task {unknown[0]!r}. The kinds are: {', '.join(KINDS)}")
-    own = list(_own_decks(selection.decks, warn)) if selection.decks else []
+    own = sorted(_own_decks(selection.decks, warn), key=lambda deck: deck.name) if selection.decks else []
     if selection.decks and not own:
         raise InputError(f"{selection.decks} has no .pptx file that can be used")
     seeded = [_seeded(f"{selection.seed}/{number}") for number in range(SEEDED_DECKS)]
@@ -99,7 +112,7 @@ def make_tasks(selection: Selection | None = None, warn: Callable[[str], None] =
     return sorted(tasks, key=lambda task: (list(KINDS).index(task.kind), task.id))
 
 
-def own_deck_files(folder: Path) -> list[Path]:
+def _deck_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     found = [path for path in folder.rglob("*") if path.suffix.lower() == ".pptx" and path.is_file()]
@@ -115,10 +128,8 @@ def _seeded(seed: str) -> Original:
 
 def _own_decks(folder: Path, warn: Callable[[str], None]) -> Iterator[Original]:
     """Named by their content too, so that a task's id never comes to mean another deck."""
-    from .checks.package import fingerprint
-
     seen = set()
-    for path in own_deck_files(folder):
+    for path in _deck_files(folder):
         try:
             data = read_bytes(path, MAX_FILE_BYTES)
             stem = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-")[:30].rstrip("-")

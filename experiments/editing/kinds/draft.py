@@ -60,7 +60,7 @@ class Draft:
     def where(self, slide: Slide) -> str:
         title = self._titles[slide.number - 1]
         if title and is_quotable(title) and self._titles.count(title) == 1 and self.random.random() < 0.35:
-            return f'the "{title}" slide'
+            return f'the slide titled "{title}"'
         return f"slide {slide.number}"
 
     def the(self, slide: Slide, shape: Shape) -> str:

@@ -243,7 +243,7 @@ def _space(draft: Draft, width: float, height: float) -> tuple[Slide, Box]:
 
 
 def _corner(box: Box) -> str:
-    return f"with its top left corner {box.x / 72:g} in from the left and {box.y / 72:g} in from the top"
+    return f"with its top left corner {box.x / 72:.1f} inches from the left and {box.y / 72:.1f} inches from the top"
 
 
 def _edges(box: Box) -> list[float]:

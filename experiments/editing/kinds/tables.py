@@ -27,7 +27,7 @@ def add_table_rows(draft: Draft) -> Asked:
     slide, shape, table = pick_table(draft, is_labelled)
     rows = [[name, *map(str, draft.story.numbers(len(table.widths) - 1))] for name in _new_names(draft, table, 2)]
     _insert(shape, len(table.rows), rows)
-    said = f"Add two rows at the bottom of {draft.the(slide, shape)}, formatted like the others: {_spelled(rows)}"
+    said = f"Add two rows at the bottom of {draft.the(slide, shape)}, formatted like the others:{_spelled(rows)}"
     return said, [op("insert_rows", slide, id=shape.id, rows=rows)]
 
 
@@ -35,7 +35,7 @@ def insert_table_row(draft: Draft) -> Asked:
     slide, shape, table = pick_table(draft, lambda one: is_labelled(one) and len(one.rows) > 3)
     at = draft.random.randrange(2, len(table.rows))
     rows = [[*_new_names(draft, table, 1), *map(str, draft.story.numbers(len(table.widths) - 1))]]
-    said = f'In {draft.the(slide, shape)}, insert a matching row below "{table.rows[at - 1][0].text}": {_spelled(rows)}'
+    said = f'In {draft.the(slide, shape)}, insert a matching row below "{table.rows[at - 1][0].text}":{_spelled(rows)}'
     _insert(shape, at, rows)
     return said, [op("insert_rows", slide, id=shape.id, at=at + 1, rows=rows)]
 
@@ -48,7 +48,7 @@ def insert_row_in_merge(draft: Draft) -> Asked:
     table.rows[y + 1][0], label.span = COVERED, (label.span[0] + 1, 1)
     said = (
         f'In {draft.the(slide, shape)}, add a row to "{label.text}", as its second, so that the merged cell covers it'
-        f" too. Format it like its neighbours. The other cells are: {_spelled([row[1:]])}"
+        f" too. Format it like its neighbours. The other cells are:{_spelled([row[1:]])}"
     )
     return said, [op("insert_rows", slide, id=shape.id, at=y + 2, rows=[row])]
 
@@ -154,7 +154,7 @@ def new_table(draft: Draft) -> Asked:
     rows += [[name, draft.pick(PEOPLE), str(*draft.story.numbers(1))] for name in draft.random.sample(CHANNELS, 3)]
     place = goals.under_title(draft.goal, "Title Only")
     draft.goal.slides.append(goals.new_slide(draft.goal, "Title Only", "Leads", goals.new_table(rows, place)))
-    said = f'Add a last slide with the "Title Only" layout, titled "Leads", with this table: {_spelled(rows)}'
+    said = f'Add a last slide with the "Title Only" layout, titled "Leads", with this table:{_spelled(rows)}'
     return said, [{"op": "add_slide", "layout": "Title Only", "title": "Leads", "shapes": [{"rows": rows}]}]
 
 

@@ -9,7 +9,7 @@ from ..decks.story import HEADLINES, NEW_NAMES
 from . import goals
 from .draft import Asked, Draft, is_quotable, op, update
 
-_NAME = re.compile(r"\b[A-Z][a-z]{3,}\b")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}\b")  # a capital in mid-sentence
 
 
 def retitle(draft: Draft) -> Asked:
@@ -182,9 +182,11 @@ def change_footer(draft: Draft) -> Asked:
 def pick_name(draft: Draft, slides: list[Slide], least: int) -> str:
     """A capitalised word on `least` slides or more, in no chart or diagram, and never part of another word."""
     texts = ["\n".join(paragraph.text for paragraph in goals.paragraphs_of(slide)) for slide in slides]
-    everything, uses = "\n".join(texts), Counter(word for text in texts for word in _NAME.findall(text))
+    everything = "\n".join(texts)
+    uses = Counter(re.findall(r"\w+", everything))
     elsewhere = repr([(one.chart, one.content, one.alt) for slide in slides for one in slide.walk()]).lower()
-    fit = [word for word, count in uses.most_common() if count == everything.lower().count(word.lower())]
+    names = sorted(set(_NAME.findall(everything)), key=lambda word: (-uses[word], word))
+    fit = [word for word in names if uses[word] == everything.lower().count(word.lower())]
     fit = [word for word in fit if word.lower() not in elsewhere and sum(word in text for text in texts) >= least]
     in_footers = " ".join(shape.text for slide in slides for shape in slide.shapes if shape.role == "ftr")
     return draft.pick([word for word in fit if word not in in_footers][:1])
