@@ -1,6 +1,7 @@
 """The `slideproof` command. Each command's module gives `configure(parser)` and `execute(args) -> exit code`."""
 
 import argparse
+import io
 import signal
 import sys
 from importlib import import_module
@@ -50,6 +51,8 @@ def execute(args: argparse.Namespace) -> int:
     """Run a parsed command, and turn what can go wrong into a message and an exit code."""
     from .output import fail
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` cleans up like Ctrl-C
     try:
         return args.execute(args)

@@ -20,8 +20,7 @@ def plain(text: object) -> str:
 
 
 def print_json(value: Any) -> None:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
-    sys.stdout.write(text.encode(errors="backslashreplace").decode() + "\n")
+    print(json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -45,7 +45,7 @@ def start(tmp_path, *flags):
 
 def test_a_matrix_gives_rates_a_lift_and_sealed_runs(cli, tmp_path):
     (tmp_path / "m.toml").write_bytes('\ufeffskills = ["paper-deck", "none"]\r\nrepeats = 2\r\n'.encode())
-    cli("keygen", "key")
+    cli("keygen", "-o", "key")
     summary = json.loads(cli(*TRIALS, "--sign", "key").stdout)
     ours, baseline = summary["cells"]
     assert (ours["pass_rate"]["value"], baseline["pass_rate"]["value"], ours["pass_at_k"]["2"]) == (1, 0, 1)
