@@ -123,7 +123,7 @@ def _mistakes(protocol: Protocol) -> Iterator[str]:
             yield f"$.gates[{index}]: {name!r} is not one of {', '.join(GATES)}"
         elif GATES[name].needs and getattr(protocol, GATES[name].needs) is None:
             yield f"$.gates[{index}]: {name} needs a $.{GATES[name].needs}"
-    taken = set(GATES)
+    taken, pins = set(GATES), protocol.skill.files if protocol.skill else {}
     for index, step in enumerate(protocol.steps):
         if step.gate in taken:
             yield f"$.steps[{index}].gate: the name {step.gate!r} is taken"
@@ -132,9 +132,8 @@ def _mistakes(protocol: Protocol) -> Iterator[str]:
             yield f"$.steps[{index}].file: a {step.do} step needs one"
         elif step.do != "look" and protocol.skill is None:
             yield f"$.steps[{index}]: a {step.do} step needs a $.skill"
-        elif step.do != "look" and protocol.skill and protocol.skill.files:
-            if (step.file or "SKILL.md") not in protocol.skill.files:
-                yield f"$.steps[{index}].file: {step.file or 'SKILL.md'} has no pin in $.skill.files"
+        elif step.do != "look" and pins and (step.file or "SKILL.md") not in pins:
+            yield f"$.steps[{index}].file: {step.file or 'SKILL.md'} has no pin in $.skill.files"
     known = protocol.placeholders()
     for index, line in enumerate(protocol.prompt):
         for name in Template(line).get_identifiers():

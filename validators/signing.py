@@ -23,7 +23,7 @@ def key_id(key: Ed25519PublicKey) -> str:
 
 
 def generate_keys(path: Path) -> tuple[Path, str]:
-    """Write a private key to `path`, for its owner alone, and its public key beside it. Returns that file and the id."""
+    """Write a private key, for its owner alone, and its public key beside it. Returns that file and the key's id."""
     key, public = Ed25519PrivateKey.generate(), path.with_name(f"{path.name}.pub")
     if taken := next((file for file in (path, public) if os.path.lexists(file)), None):
         raise InputError(f"{taken} exists, and a key is never overwritten. Choose another name with --output.")

@@ -6,7 +6,7 @@ from ..evidence import Evidence
 from ..exchanges import LOG
 from ..record import RECEIPT_FILE
 from ..skilltext import line_fingerprints
-from ..steps.witness import model_calls
+from ..steps.witness import calls_of, model_calls
 from ..streams.trace import READERS
 from ..verdict import GateResult, Pointer, failed, passed, unproven
 
@@ -23,16 +23,14 @@ def only_metadata(evidence: Evidence) -> GateResult:
     checked: set[str] = set()
     offered = False
     for count, exchange in enumerate(evidence.shared(model_calls), 1):
-        assert exchange.request is not None and exchange.reply is not None
+        assert exchange.request is not None
         sent, here = exchange.request.text, Pointer(LOG, exchange.line)
         fresh = set(sent.splitlines()) - checked
         checked |= fresh
         if leaked := instructions.intersection(line_fingerprints("\n".join(fresh))):
             return failed(f"the model was sent {len(leaked)} lines of the skill before it chose it", here)
         offered = offered or (name in sent and _words(receipt.description)[:_DESCRIPTION_START] in _words(sent))
-        said = [f"{call.name} {call.arguments}" for call in exchange.reply.calls if call.name in tools]
-        said += [exchange.reply.text] if evidence.runtime == "builtin" and tools[0] in exchange.reply.text else []
-        if any(name in text for text in said):
+        if any(call.name in tools and name in call.arguments for call in calls_of(evidence, exchange)):
             if not offered:
                 return failed("the model was never shown the skill's name and description", here)
             reason = f"the model chose the skill in request {count}, having seen only its name and description"

@@ -148,7 +148,7 @@ def _output_flaw(evidence: Evidence, history: History, step: Step, sound: list[D
             return f"the final {name} is {world.files[path].foreign}"
         written = [[file for file in deed.launch.writes if file.endswith(suffix)] for deed in sound if deed.launch]
         elsewhere = all(files and path not in files and UNKNOWN not in "".join(files) for files in written)
-        if elsewhere and path not in world.written and world.named.get(posixpath.basename(path), 0) < sound[0].line:
+        if elsewhere and path not in world.written and (world.last_named(path) or 0) < sound[0].line:
             return f"it made {posixpath.basename(written[0][0])}, and nothing turns that into {name}"
     return ""
 

@@ -75,7 +75,7 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
 def run_file(shell: Shell, path: str, language: str | None, args: list[str], place: Place) -> Outcome:
     """Start a script: the skill's, one that the agent wrote, or one that the trace knows nothing of."""
     world = shell.world
-    _count(shell, args)
+    world.start_program(arg for arg in args if not (world.origin(path) and posixpath.splitext(arg)[1]))
     world.launch(path, place, args, shell.cwd)
     if (source := world.source(path)) is None:
         return Outcome()
@@ -135,19 +135,19 @@ def _interpret(shell: Shell, language: str, args: list[str], place: Place, stdin
         if re.fullmatch(f"--version|--help|{_NO_RUN[language]}", option):
             return Outcome()
         if rest and re.fullmatch(_INLINE[language], option):
-            _count(shell, rest[1:])
+            shell.world.start_program(rest[1:])
             return _run_source(shell, rest[0], language, ["", *rest[1:]], place)
         if rest and language == "python" and option == "-m":
             folders = [".", *shell.variables.get("PYTHONPATH", "").split(":")]
             paths = [shell.path(f"{folder or '.'}/{rest[0].replace('.', '/')}.py") for folder in folders]
             if path := next((path for path in paths if path in shell.world.files), None):
                 return run_file(shell, path, language, rest[1:], place)
-            _count(shell, rest[1:])
+            shell.world.start_program(rest[1:])
             return Outcome()
         if rest and re.fullmatch(_VALUES[language], option):
             rest.pop(0)
     if not rest or rest[0] == "-":
-        _count(shell, rest[1:])
+        shell.world.start_program(rest[1:])
         return _run_source(shell, stdin or "", language, ["", *rest[1:]], place)
     paths = [shell.path(rest[0] + suffix) for suffix in (("", ".js") if language == "javascript" else ("",))]
     return run_file(
@@ -160,15 +160,6 @@ def _run_source(shell: Shell, source: str, language: str, argv: list[str], place
         return replace(shell.fork(**_positional(argv)), functions={}, options=set()).run(source, place)
     Program(shell.fork(), language, argv, place, execute).run(source)
     return Outcome()
-
-
-def _count(shell: Shell, args: list[str]) -> None:
-    """Another program starts, which may write any file that it is given."""
-    effects = shell.world.effects
-    effects.programs += 1
-    for launch in effects.launches:
-        launch.last = False
-    shell.world.name(args)
 
 
 def _positional(argv: list[str]) -> dict[str, str]:

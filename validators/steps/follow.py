@@ -11,19 +11,20 @@ from itertools import count
 from msgspec.structs import replace
 
 from ...base.errors import InputError
-from ...base.files import read_json, read_text
+from ...base.files import read_text
 from ..evidence import Evidence
 from ..skilltext import skill_body_sha256, text_sha256
-from ..streams import Call, End, Malformed, Result, Said, SkillBody, Start, TaskEnd
+from ..streams import Call, End, Malformed, Result, Said, SkillBody, TaskEnd
 from .commands import run_file
 from .deeds import Deed, History
+from .folders import agent_folders
 from .outcome import flaw_of
 from .reading import Reading, holds_pinned, is_pinned
 from .shell import Shell
 from .world import SKILL, UNKNOWN, Effects, Launch, Place, TooIntricate, World
 
 _REFUSED = re.compile(r"Read-only file system|Permission denied|EROFS|EACCES")
-_FILE_NAME = re.compile(r"[\w.-]{1,100}\.(?:pptx|jpe?g|png)\b")
+_FILE_NAME = re.compile(r"[\w./-]{1,200}\.(?:pptx|jpe?g|png)\b")
 _MOST_OUTPUT = 2**18
 
 
@@ -50,7 +51,7 @@ class _Follower:
         self.pins = self.skill.files if self.skill else {}
         wanted = {"SKILL.md", *(step.file for step in self.steps if step.do == "read")}
         self.readings = {name: Reading(pin) for name, pin in self.pins.items() if name in wanted}
-        self.cwd, skill_dirs = _folders(evidence)
+        self.cwd, skill_dirs = agent_folders(evidence)
         self.world = World(skill_dirs, self.pins, self._kept_text)
         self.history = History(self.world, self.cwd)
         self.call = Call(0, "", "", {})
@@ -220,7 +221,7 @@ class _Follower:
         if self.evidence.runtime == "claude" and result.ok:  # its shell stays where the last good command left it
             reset = re.search(r"^Shell cwd was reset to (.+)$", output, re.M)
             self.cwd = reset[1] if reset else shell.cwd
-        world.name(_FILE_NAME.findall(output[-4000:]) if world.effects.programs else ())
+        world.name(_FILE_NAME.findall(output[-4000:]) if world.effects.programs else (), printed=True)
         for name, first, last in world.effects.pages:
             if result.ok and (reading := self.readings.get(name)):
                 deed = self._did("read", name, result.line, proof="the hash of the lines that came back")
@@ -268,29 +269,3 @@ def _same_name(name: str, path: str) -> bool:
 
 def _edited(names: list[str]) -> str:
     return f"the agent had changed the skill first ({', '.join(names[:3])})"
-
-
-def _folders(evidence: Evidence) -> tuple[str, list[str]]:
-    """The workspace and the skill's folders, as the agent saw them."""
-    name = (evidence.protocol.skill.name if evidence.protocol.skill else None) or UNKNOWN
-    if evidence.record:
-        workspace, named = evidence.record.workspace, list(evidence.record.skill_dirs)
-    else:
-        workspace, named = _book_folders(evidence, name)
-    link = "kimi-skills" if evidence.runtime == "kimi" else ".claude/skills"
-    return workspace, [posixpath.join(workspace, folder) for folder in [*named, f"{link}/{name}"]]
-
-
-def _book_folders(evidence: Evidence, name: str) -> tuple[str, list[str]]:
-    named, skills = [], ""
-    with contextlib.suppress(InputError):
-        named += filter(None, [evidence.receipt.skill_path])
-    with contextlib.suppress(InputError, LookupError, TypeError, ValueError, AttributeError):
-        command = read_json(evidence.file("command.json"))
-        skills = str(command[command.index("--skills-dir") + 1])
-    with contextlib.suppress(InputError, LookupError, TypeError):
-        skills = str(read_json(evidence.file("runtime.json"))["skills_dir"])
-    if evidence.runtime == "kimi" and skills:
-        return posixpath.dirname(skills.rstrip("/")), [*named, f"{skills}/{name}"]
-    start = next((event for event in evidence.trace if isinstance(event, Start | Call)), None)
-    return (start.cwd if isinstance(start, Start) else "") or "/workspace", named

@@ -6,9 +6,10 @@ import re
 from .world import UNKNOWN, Effects, Launch
 
 _FAILURE = re.compile(
-    r"^\s*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|npm (ERR|error)|Killed|usage: |throw )"
-    r"|\berror:|command not found|No such file or directory|Cannot find module|can't open file|Permission denied"
-    r"|Segmentation fault|(?<!\b0 )\b(failed|FAILED)\b|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]",
+    r"^[ \t]*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|npm (ERR|error)|Killed|usage: )"
+    r"|^[ \t]*throw |\berror:|command not found|No such file or directory|Cannot find module|can't open file"
+    r"|Permission denied|Segmentation fault|(?<!\b0 )\b(failed|FAILED)\b"
+    r"|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]",
     re.M,
 )
 _SHORTEST_PHRASE = 4

@@ -245,7 +245,7 @@ class Shell:
 
 
 def _flatten(node: Node, operator: str = "") -> list[_Item]:
-    """The commands of a list in order. The grammar hangs a redirection on the whole list, and the rest on a here-document."""
+    """A list's commands in order. The grammar hangs a redirection on the whole list, and the rest on a heredoc."""
     items: list[_Item] = []
     if node.type in ("list", "pipeline"):
         for part in node.children:

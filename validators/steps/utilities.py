@@ -8,8 +8,10 @@ from .words import unescape
 from .world import SKILL, UNKNOWN, Place
 
 # Any other program that is given one of the skill's own files is taken to have changed it.
-_READ_ONLY = frozenset(
-    ["[", "ack", "ag", "awk", "base64", "basename", "bat", "cat", "chmod", "cksum", "cmp", "column", "comm", "cut", "df", "diff", "du", "egrep", "eslint", "expand", "fd", "fgrep", "file", "fold", "grep", "head", "hexdump", "identify", "jq", "less", "ls", "md5", "md5sum", "mkdir", "more", "nl", "od", "openssl", "paste", "pr", "rev", "rg", "sed", "sha1sum", "sha256sum", "sha512sum", "shasum", "sleep", "sort", "stat", "strings", "tac", "tail", "test", "touch", "tr", "tree", "type", "uniq", "wait", "wc", "which", "xxd"]
+_READ_ONLY = re.compile(
+    r"\[|ack|ag|awk|base64|basename|bat|chmod|cksum|cmp|column|comm|cut|df|diff|du|[ef]?grep|eslint|expand|fd|file|fold"
+    r"|hexdump|identify|jq|ls|md5(sum)?|od|openssl|paste|pr|rev|rg|sha\d*sum|sleep|sort|stat|strings|tac|test|touch|tr"
+    r"|tree|type|uniq|wait|wc|xxd"
 )
 _IN_PLACE = re.compile(r"-[a-zA-Z]*i.*|--in-place.*|inplace")
 _SUBSTITUTION = re.compile(r"s(.)((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1(g?)")
@@ -47,18 +49,17 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
             for option, value in zip(args, args[1:], strict=False):
                 if re.fullmatch(r"-\w*o|--output" if name == "curl" else r"-\w*O", option):
                     world.write(shell.path(value), foreign="a download")
-        case "find" | "xargs" | "git" | "patch":
+        case "find" | "xargs" | "git" | "patch" if not {"__pycache__", "*.pyc", "node_modules"} & set(args):
             if re.search(r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm)\b", " ".join(args)) or name == "patch":
                 patched = re.findall(r"^\+\+\+ (?:b/)?(\S+)", stdin or "", re.M)
                 folders = [value for option, value in zip(args, args[1:], strict=False) if option in ("-d", "-C")]
                 base = posixpath.join(shell.cwd, *folders)
                 for path in [*paths, *(world.resolve(file, base) for file in patched), world.resolve(".", base)]:
                     _maybe_changed(shell, path, " ".join([*args, stdin or ""]), folders=True)
-        case _ if name not in _READ_ONLY:
-            world.effects.programs += 1
-            for launch in world.effects.launches:
-                launch.last = False
-            world.name(args)
+        case "mkdir":
+            world.folders.update(paths)
+        case _ if not _READ_ONLY.fullmatch(name):
+            world.start_program([*args, *map(posixpath.basename, args)])
             for arg in args:
                 _maybe_changed(shell, shell.path(arg.removeprefix("of=")), " ".join(args), folders=False)
     return Outcome()
@@ -91,7 +92,11 @@ def _transfer(shell: Shell, name: str, args: list[str], operands: list[str]) -> 
     real = shell.path(target, follow=not replaces_link)
     for source in sources:
         is_folder = target.endswith(("/", ".")) or len(sources) > 1 or world.below(real) not in ([], [real])
-        into = is_folder or ("." in posixpath.basename(source) and "." not in posixpath.basename(target))
+        into = (
+            is_folder
+            or real in world.folders
+            or ("." in posixpath.basename(source) and "." not in posixpath.basename(target))
+        )
         contents = source.endswith("/.") or (name == "rsync" and source.endswith("/"))
         leaf = posixpath.basename(source.rstrip("/"))
         destination = f"{real}/{leaf}" if into and not contents and not replaces_link else real

@@ -8,6 +8,9 @@ from ..evidence import Evidence
 from .deeds import Deed
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ...base.wire import ToolCall
     from ..exchanges import Exchange
 
 
@@ -37,12 +40,15 @@ def image_sent(evidence: Evidence, call_id: str) -> list[bytes]:
     return []
 
 
+def calls_of(evidence: Evidence, exchange: "Exchange") -> "Sequence[ToolCall]":
+    """Our own runtime also takes the calls that a small model writes as text."""
+    reply = exchange.repaired_reply if evidence.runtime == "builtin" else exchange.reply
+    return reply.calls if reply else ()
+
+
 def _said(evidence: Evidence) -> list[str]:
-    """Each call, and each text too, since a small model's calls are recovered from its text."""
-    replies = [exchange.reply for exchange in evidence.shared(model_calls) if exchange.reply]
-    texts = [reply.text for reply in replies if evidence.runtime == "builtin"]
-    texts += [f"{call.name} {call.arguments}" for reply in replies for call in reply.calls]
-    return [_letters(re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _unescaped, text)) for text in texts]
+    calls = (call for exchange in evidence.shared(model_calls) for call in calls_of(evidence, exchange))
+    return [_letters(re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _unescaped, f"{call.name} {call.arguments}")) for call in calls]
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -82,15 +82,18 @@ class Effects:
 
 
 class World:
-    def __init__(self, skill_dirs: Iterable[str], skill_files: Iterable[str], kept: Callable[[str], str | None]):
+    def __init__(
+        self, skill_dirs: Iterable[str], skill_files: Iterable[str], kept: Callable[[str], str | None]
+    ) -> None:
         self._ids = count()
         self._kept = kept
         self.links = {_normal(directory): SKILL for directory in skill_dirs}
         self.files = {f"{SKILL}/{name}": File(next(self._ids), origin=name) for name in skill_files}
         self.edits: set[str] = set()
         self.versions: dict[str, set[int]] = {}  # every id that a path has had
+        self.folders: set[str] = set()
         self.written: set[str] = set()
-        self.named: dict[str, int] = {}  # the last call in which a program was given, or printed, a file's name
+        self.named: dict[str, int] = {}
         self.line = 0
         self.effects = Effects()
 
@@ -157,7 +160,8 @@ class World:
             self.links[target] = self.links.pop(source)
             return
         if not (names := self.below(real)):
-            foreign = "" if self._was_named(real) else f"a copy of {source}, which no command of the run made"
+            made = UNKNOWN in real or self.last_named(real) is not None
+            foreign = "" if made else f"a copy of {source}, which no command of the run made"
             self._put(real, File(next(self._ids), foreign=foreign), edit=False)
             names = [real]
         for name in names:
@@ -176,10 +180,26 @@ class World:
             if self._note_edit(name, None):
                 del self.files[name]
 
-    def name(self, words: Iterable[str]) -> None:
+    def name(self, words: Iterable[str], *, printed: bool = False) -> None:
+        """A program was given, or printed, these words, so it may have made a file whose path ends in one."""
         for word in words:
-            if len(name := word.rpartition(UNKNOWN)[2].rpartition("/")[2].rpartition("=")[2]) < 200:
-                self.named[name] = self.line
+            tail = re.sub(r"^(\.*/)+", "", word[-300:].rpartition(UNKNOWN)[2].rpartition("=")[2])
+            if "\n" not in tail:
+                self.named[tail] = self.named.get(tail, 0) if printed else self.line
+
+    def start_program(self, args: Iterable[str]) -> None:
+        """Another program starts, which may write any file that it is given."""
+        self.effects.programs += 1
+        for launch in self.effects.launches:
+            launch.last = False
+        self.name(args)
+
+    def last_named(self, path: str) -> int | None:
+        """The last call that named this file, with or without its suffix. 0 if a program only printed it."""
+        stem = posixpath.splitext(path)[0]
+        endings = [path[index:] for index in range(len(stem) + 1)]
+        endings += [stem[index + 1 :] for index, letter in enumerate(stem) if letter == "/"]
+        return max((self.named[ending] for ending in endings if ending in self.named), default=None)
 
     def launch(self, path: str, place: Place, args: list[str], cwd: str) -> Launch:
         inputs = [self.resolve(arg.rpartition("=")[2], cwd) for arg in args]
@@ -191,11 +211,6 @@ class World:
     @property
     def skill_scripts(self) -> list[str]:
         return [file.origin for file in self.files.values() if file.origin and not file.origin.endswith(".md")]
-
-    def _was_named(self, path: str) -> bool:
-        name = posixpath.basename(path)
-        endings = [name[index:] for index in range(len(name.rpartition(".")[0]) + 1)]
-        return UNKNOWN in path or any(part in self.named for part in (*endings, name.rpartition(".")[0] or name))
 
     def _put(self, path: str, file: File, *, edit: bool = True) -> None:
         if not edit or self._note_edit(path, file):

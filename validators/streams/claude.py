@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, ValidationError
 
 from .events import End, Event, Result, Retry, Said, SkillBody, Start, TaskEnd, Tokens
 from .reader import Reader, decode
@@ -26,9 +26,9 @@ class _Block(Struct):
     name: str = ""
     input: Any = None
     tool_use_id: str = ""
-    content: "str | list[_Block] | None" = None
+    content: "str | list[_Block] | dict[str, Any] | None" = None
     is_error: bool | None = None
-    source: _Source | None = None
+    source: _Source | str | None = None
 
 
 class _Usage(Struct):
@@ -49,9 +49,12 @@ class _ShellDetails(Struct):
     backgroundTaskId: str | None = None
 
 
-class _Line(Struct):
+class _Kind(Struct):
     type: str
     subtype: str = ""
+
+
+class _Line(_Kind):
     message: _Message | str | None = None
     tool_use_result: Raw = Raw()  # repeats an image, so it is decoded only for a command
     cwd: str = ""
@@ -82,7 +85,13 @@ class ClaudeReader(Reader):
     _message_id: str | None = None
 
     def interpret(self, line: bytes) -> Iterator[Event]:
-        event = decode(line, _Line)
+        try:
+            event = decode(line, _Line)
+        except ValidationError:  # events that prove nothing may use our fields' names for other things
+            kind = decode(line, _Kind)
+            if kind.type in ("assistant", "user", "result") or kind.subtype in ("init", "task_notification"):
+                raise
+            return
         match event.type, event.subtype:
             case "assistant" | "user", _:
                 if not isinstance(event.message, _Message):
@@ -122,9 +131,12 @@ class ClaudeReader(Reader):
                 yield SkillBody(self.line, body[1], body[2])
 
     def _result(self, block: _Block, details: Raw) -> Iterator[Event]:
-        call, parts = self.answered(block.tool_use_id), _blocks(block.content or "")
+        call, parts = self.answered(block.tool_use_id), _blocks(block.content)
         text = "\n".join(part.text for part in parts if part.type == "text")
-        image = next((part.source.data if part.source else "" for part in parts if part.type == "image"), None)
+        image = next(
+            (part.source.data if isinstance(part.source, _Source) else "" for part in parts if part.type == "image"),
+            None,
+        )
         result = Result(self.line, call, not block.is_error and not text.startswith("<tool_use_error>"), text, image)
         if call.action == "shell" and result.ok:
             shell = decode(details, _ShellDetails) if bytes(details)[:1] == b"{" else _ShellDetails()
@@ -137,5 +149,5 @@ class ClaudeReader(Reader):
             yield TaskEnd(self.line, call.target, status[1] == "completed" and (not code or code[1] == "0"), text)
 
 
-def _blocks(content: str | list[_Block]) -> list[_Block]:
-    return [_Block("text", content)] if isinstance(content, str) else content
+def _blocks(content: object) -> list[_Block]:
+    return [_Block("text", content)] if isinstance(content, str) else content if isinstance(content, list) else []

@@ -1,0 +1,250 @@
+"""Walks the live code of a JavaScript or Python program.
+
+One walker serves both languages, whose grammars differ in little but names. It evaluates paths and nothing else. Code
+is live unless it is a comment, a string, a function that nothing uses, or behind a constant condition or an exit.
+"""
+
+import posixpath
+import re
+from collections import ChainMap
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from tree_sitter import Node
+
+from .shell import Shell
+from .syntax import child, parts, text
+from .words import unescape
+from .world import UNKNOWN, Launch
+
+Scope = ChainMap[str, Any]
+
+_FUNCTIONS = {"function_declaration", "function_definition", "function_expression", "arrow_function", "lambda"}
+_FUNCTIONS |= {"generator_function_declaration", "method_definition"}
+_BLOCKS = {"program", "module", "statement_block", "block"}
+_FIRST_PART = {"await_expression", "await", "parenthesized_expression", "template_substitution", "interpolation"}
+_CONSTANTS = {"true": True, "True": True, "1": True, "false": False, "False": False, "0": False, "null": False}
+_EXITS = re.compile(r"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
+
+
+@dataclass
+class Function:
+    node: Node
+    scope: Scope
+    running: bool = False
+
+
+@dataclass
+class Library:
+    """A file that was imported and whose text is not the agent's: one of the skill's, or one that is unknown."""
+
+    launch: Launch
+
+
+@dataclass
+class Walker:
+    """Evaluates a program's tree. A subclass says what its imports and its library calls do."""
+
+    shell: Shell
+    handling: bool = field(default=False, kw_only=True)  # inside a handler, which runs only after a failure
+
+    def load(self, name: str, scope: Scope) -> Any:
+        raise NotImplementedError
+
+    def known_call(
+        self, dotted: str, name: str, owner: Any, args: list[Any], named: dict[str, Any], scope: Scope
+    ) -> Any:
+        raise NotImplementedError
+
+    def value(self, node: Node | None, scope: Scope) -> Any:
+        """A string, list, mapping, truth value, function or library; None for anything else."""
+        if node is None:
+            return None
+        self.shell.world.spend()
+        kind, inner = node.type, parts(node)
+        if kind in _BLOCKS:
+            return self._block(inner, scope)
+        if kind in _FUNCTIONS:
+            scope[text(child(node, "name"))] = function = Function(node, scope)
+            return function
+        if kind in _FIRST_PART or kind in ("return_statement", "expression_statement"):
+            return [self.value(part, scope) for part in inner or [None]][0]
+        match kind:
+            case "identifier" | "shorthand_property_identifier":
+                return scope.get(text(node))
+            case "true" | "false" | "null" | "number" | "integer":
+                return _CONSTANTS.get(text(node))
+            case "string" | "template_string" | "concatenated_string":
+                pieces = (part for part in inner if part.type not in ("string_start", "string_end"))
+                string = "".join(as_string(self.value(part, scope)) for part in pieces)
+                self.shell.world.name([string])
+                return string
+            case "string_fragment" | "string_content" | "escape_sequence":
+                return unescape(text(node))
+            case "array" | "list" | "tuple":
+                return [self.value(part, scope) for part in inner]
+            case "object" | "dictionary":
+                pairs = ((child(part, "key", "name") or part, child(part, "value") or part) for part in inner)
+                return {text(key).strip("\"'"): self.value(value, scope) for key, value in pairs}
+            case "variable_declarator" | "assignment" | "assignment_expression":
+                value = self.value(child(node, "value", "right"), scope)
+                self._bind(child(node, "name", "left"), value, scope, declare=kind != "assignment_expression")
+                return value
+            case "member_expression" | "attribute":
+                return self._member(node, scope)
+            case "subscript_expression" | "subscript":
+                owner, index = self.value(inner[0], scope), text(inner[-1])
+                self.value(inner[-1], scope)
+                return (owner[int(index) :] or [None])[0] if isinstance(owner, list) and index.isdigit() else None
+            case "binary_expression" | "binary_operator" | "boolean_operator" | "comparison_operator":
+                return self._binary(inner, text(child(node, "operator", "operators")), scope)
+            case "if_statement" | "elif_clause" | "while_statement" | "ternary_expression":
+                truth = self.value(child(node, "condition"), scope)
+                taken = self.value(child(node, "consequence", "body"), scope) if truth is not False else None
+                others = node.children_by_field_name("alternative") if truth is not True else []
+                return [taken, *(self.value(other, scope) for other in others)][-1 if truth is False else 0]
+            case "for_in_statement" | "for_statement" if child(node, "right"):
+                items = self.value(child(node, "right"), scope)
+                if text(child(node, "right")) != "[]":
+                    self._bind(child(node, "left"), items[0] if isinstance(items, list) and items else None, scope)
+                    self.value(child(node, "body"), scope)
+            case "catch_clause" | "except_clause":
+                self._handle(lambda: [self.value(part, scope) for part in inner])
+            case "call_expression" | "call" | "new_expression":
+                return self._call(node, scope)
+            case "import_statement" | "import_from_statement":
+                self._import(node, scope)
+            case "class_declaration" | "class_definition":
+                members: Scope = scope.new_child()
+                self._block(parts(child(node, "body")), members)
+                scope[text(child(node, "name"))] = members.maps[0]
+            case _:
+                for part in inner:
+                    self.value(part, scope)
+        return None
+
+    def _block(self, statements: list[Node], scope: Scope) -> Any:
+        for statement in statements:  # JavaScript hoists its functions
+            if statement.type == "function_declaration":
+                self.value(statement, scope)
+        for statement in statements:
+            value = self.value(statement, scope)
+            if _EXITS.match((statement.text or b"")[:20].decode(errors="replace")):
+                return value
+        return None
+
+    def _handle(self, run: Callable[[], Any]) -> None:
+        handling, self.handling = self.handling, True
+        run()
+        self.handling = handling
+
+    def _bind(self, target: Node | None, value: Any, scope: Scope, *, declare: bool = True) -> None:
+        if target is not None and target.type == "object_pattern":
+            for part in parts(target):
+                self._bind(child(part, "value") or part, attribute(value, text(child(part, "key") or part)), scope)
+            return
+        name = text(target)
+        home = scope.maps[0] if declare else next((names for names in scope.maps if name in names), scope.maps[-1])
+        old = home.get(name)
+        if not self.handling or old is None or (isinstance(old, Library) and not old.launch.origin):
+            home[name] = value
+
+    def _member(self, node: Node, scope: Scope) -> Any:
+        if (whole := text(node)) in scope:
+            return scope[whole]
+        owner, name = self.value(child(node, "object"), scope), text(child(node, "property", "attribute"))
+        if text(child(node, "object")) == "process.env":
+            return self.shell.variables.get(name, False)
+        if isinstance(owner, str):
+            return {"parent": posixpath.dirname(self.shell.path(owner)), "href": owner, "pathname": owner}.get(name)
+        return attribute(owner, name)
+
+    def _binary(self, operands: list[Node], operator: str, scope: Scope) -> Any:
+        left = self.value(operands[0], scope)
+        if (operator in ("&&", "and") and left is False) or (operator in ("||", "or", "??") and left):
+            return left
+        right = self.value(operands[-1], scope)
+        if operator in ("==", "===") and left is not None and right is not None:
+            return None if UNKNOWN in f"{left}{right}" else left == right
+        if operator in ("+", "/") and (isinstance(left, str) or isinstance(right, str)):
+            joined = (
+                as_string(left) + as_string(right)
+                if operator == "+"
+                else posixpath.join(as_string(left), as_string(right))
+            )
+            self.shell.world.spend(len(joined) // 100)
+            return joined
+        return right if operator in ("||", "or", "??") and isinstance(right, str | Library) else None
+
+    def _call(self, node: Node, scope: Scope) -> Any:
+        callee = child(node, "function", "constructor")
+        dotted, owner = text(callee), None
+        if callee is not None and callee.type in ("member_expression", "attribute") and dotted not in scope:
+            name = text(child(callee, "property", "attribute"))
+            owner = self.value(child(callee, "object"), scope)
+            function = attribute(owner, name) if name not in ("then", "catch") else None
+        else:
+            name, function = dotted, self.value(callee, scope)
+        args, named = [], {}
+        for part in parts(child(node, "arguments")):
+            if part.type == "keyword_argument":
+                named[text(child(part, "name"))] = self.value(child(part, "value"), scope)
+            else:
+                args.append(self.value(part, scope))
+        if isinstance(function, Function):
+            return self._enter(function, args)
+        if isinstance(function, Library) and not self.handling:
+            function.launch.called, function.launch.prints = True, []
+            function.launch.args += [arg for arg in [*args, *as_list(scope.get("sys.argv"))] if isinstance(arg, str)]
+            return None
+        if dotted.startswith("[]."):
+            return None
+        if isinstance(function, dict):  # a class: any of its methods may run
+            args = [*function.values()]
+        for callback in (arg for arg in args if isinstance(arg, Function)):
+            if name == "catch":
+                self._handle(lambda callback=callback: self._enter(callback, []))
+            else:
+                self._enter(callback, [owner] if name == "then" else as_list(owner)[:1])
+        named |= next((arg for arg in args if isinstance(arg, dict)), {})
+        return self.known_call(dotted, name, owner, args, named, scope)
+
+    def _enter(self, function: Function, args: list[Any]) -> Any:
+        if function.running:
+            return None
+        scope = function.scope.new_child()
+        parameters = parts(child(function.node, "parameters")) or function.node.children_by_field_name("parameter")
+        for parameter, value in zip(parameters, args + [None] * len(parameters), strict=False):
+            default = self.value(child(parameter, "right", "value"), scope) if value is None else value
+            self._bind(child(parameter, "left", "name") or parameter, default, scope)
+        function.running = True
+        result = self.value(child(function.node, "body"), scope)
+        function.running = False
+        return result
+
+    def _import(self, node: Node, scope: Scope) -> None:
+        if source := child(node, "source"):  # JavaScript
+            module = self.load(as_string(self.value(source, scope)), scope)
+            for name in re.findall(r"[\w$]+", text(parts(node)[0])) if parts(node)[0] != source else ():
+                scope[name] = attribute(module, name) or module
+            return
+        package = text(child(node, "module_name"))
+        for imported in node.children_by_field_name("name"):
+            name = text(child(imported, "name") or imported)
+            module = self.load(f"{package}.{name}".strip("."), scope) or attribute(self.load(package, scope), name)
+            scope[text(child(imported, "alias")) or name] = module
+
+
+def attribute(owner: Any, name: str) -> Any:
+    if isinstance(owner, Library) or (isinstance(owner, Function) and name in ("call", "apply", "default")):
+        return owner if name not in ("toString", "name", "length") else None
+    return owner.get(name, owner.get(f"exports.{name}")) if isinstance(owner, dict | ChainMap) else None
+
+
+def as_string(value: Any) -> str:
+    return value if isinstance(value, str) else UNKNOWN
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
