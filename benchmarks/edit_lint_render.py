@@ -1,7 +1,8 @@
 """An agent's inner loop: change one slide's text, check the slide, and get its picture.
 
 The peer does it the usual way: python-pptx, a bounds check, a cold LibreOffice (with its profile already made, and
-exporting that one slide), then pdftoppm. Every turn writes new text, so no picture comes from our cache.
+exporting that one slide), then pdftoppm. It is not charged for starting Python.
+Every turn writes new text, so no picture comes from our cache.
 """
 
 import json
@@ -70,6 +71,12 @@ def measure(label: str, path: Path, number: int, folder: Path, repeats: int) -> 
         lint_deck(output, [number])
         assert not render_deck(output, [number])[0].cached
 
+    def as_one_command() -> None:
+        edit = ["edit", path, "--ops", json.dumps(change()), "-o", output, "--json"]
+        subprocess.run(
+            [*SLIDEPROOF, "deck", *edit, "--lint", "--render", folder / "pictures"], capture_output=True, check=True
+        )
+
     def as_commands() -> None:
         operations.write_text(json.dumps(change()))
         one = ["--slide", str(number), "--json"]
@@ -87,13 +94,11 @@ def measure(label: str, path: Path, number: int, folder: Path, repeats: int) -> 
         exec(PEER, {})
 
     in_process()  # a server pays for its imports, and for starting LibreOffice, once
-    row = [label]
-    peers = peer_in_process, lambda: subprocess.run([sys.executable, "-c", PEER, *arguments], check=True)
-    for ours, peer in zip((in_process, as_commands), peers, strict=True):
-        own = time_call(ours, 7 if ours is in_process else 3)
-        other = time_call(peer, repeats) if shutil.which("soffice") and shutil.which("pdftoppm") else None
-        row += [f"{own * 1000:.0f}", *((f"{other * 1000:.0f}", f"{other / own:.1f}x") if other else ("-", "-"))]
-    return row
+    own = [time_call(in_process, 7), time_call(as_one_command, 3), time_call(as_commands, 3)]
+    if not (shutil.which("soffice") and shutil.which("pdftoppm")):
+        return [label, "-", *(f"{seconds * 1000:.0f}" for seconds in own)]
+    peer = time_call(peer_in_process, repeats)
+    return [label, f"{peer * 1000:.0f}", *(f"{seconds * 1000:.0f} ({peer / seconds:.1f}x)" for seconds in own)]
 
 
 def whole_deck(path: Path, slides: int, width: int) -> list[object]:
@@ -112,7 +117,7 @@ def main() -> None:
             cases.append((f"{real.name}, 28 slides: text", real, 3, 3))
         cases.append(("500 slides: text", long, 250, 1))
         rows = [measure(label, path, number, folder, repeats) for label, path, number, repeats in cases]
-        columns = ["Deck and slide", "In process", "Peer", "Faster", "Three commands", "Peer's script", "Faster"]
+        columns = ["Deck and slide", "Peer", "In process", "One command", "Three commands"]
         print_table("Edit, lint and render one slide (ms)", columns, rows)
         rows = [whole_deck(build(folder / "fifty.pptx", 50), 50, 1280), whole_deck(long, 500, 1279)]
         print_table("Whole decks (ms for each slide)", ["Slides", "Lint", "Render", "Render from the cache"], rows)

@@ -61,7 +61,11 @@ def spell_out_styles(root: Element, slide: Slide) -> None:
         for ancestor, _ in () if mark is None or own is None else slide.design.heritage(mark).ancestors:
             for setting in find_all(ancestor, "p:spPr/*"):
                 rivals = next((tags for tags in _PAINT if setting.tag in tags), ())
-                if rivals and setting.tag != A + "blipFill" and next(own.iterchildren(*rivals), None) is None:
+                if (
+                    rivals
+                    and setting.tag != A + "blipFill"
+                    and not any(child.tag in rivals for child in find_all(own, "*"))
+                ):
                     insert(own, copy.deepcopy(setting))
     raised = [style for style in root.iter(A + "rPr") if number(style.get("baseline"))]
     frames = {str(shape.id): shape.frame for shape in (slide.shapes() if raised else ()) if shape.frame}
