@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     read = action(_read, "print slides as JSON, with inheritance resolved", "a .pptx file")
     read.add_argument("--outline", action="store_true", help="print the size, the layouts and a line for each slide")
     read.add_argument("--find", metavar="TEXT", help="only the slides that have this text")
-    read.add_argument("--full", action="store_true", help="also print names, insets, autofit and row heights")
+    read.add_argument("--full", action="store_true", help="also print layouts, names, insets, autofit and row heights")
 
     edit = action(_edit, "apply a batch of operations, whole or not at all", "a .pptx file", slides=False)
     edit.add_argument("--ops", required=True, metavar="OPS.json", help="a file, - for stdin, or the JSON itself")

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...base.files import read_bytes, write_atomic
 from .archive import MAX_DECK_BYTES
-from .inherit import Design, Resolver, members, placeholder_of, role_of
+from .inherit import FURNITURE, Design, Resolver, members, placeholder_of, role_of
 from .model import Fill, Shape
 from .package import OFFICE_TYPE, Package, relationships_part
 from .xml import EMU, A, Element, P, R, attribute, find, find_all, number
@@ -88,6 +88,12 @@ class Slide:
         return Fill("solid", (design.theme.named("bg1"),))
 
     @property
+    def roles(self) -> list[str]:
+        """The roles of its placeholders, but for the date, footer and number."""
+        roles = (role_of(mark) for shape in members(self.tree) if (mark := placeholder_of(shape)) is not None)
+        return [role for role in roles if role not in FURNITURE]
+
+    @property
     def title(self) -> str:
         return plain_text(_placeholder_body(self.tree, "title"))
 
@@ -158,9 +164,9 @@ class Deck:
             changed |= {slide.part for slide in owners}
         return [s.number for s in self.slides if s.part in changed or relationships_part(s.part) in changed]
 
-    def forget(self) -> None:
-        """Call this after changing the list of slides, a layout, a master or a theme."""
-        self._slides, self.designs = None, {}
+    def forget(self, designs: bool = True) -> None:
+        """Call this after changing the list of slides, or a design: a layout, a master or a theme."""
+        self._slides, self.designs = None, {} if designs else self.designs
 
     def to_bytes(self) -> bytes:
         return self.package.to_bytes()

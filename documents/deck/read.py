@@ -9,7 +9,6 @@ from typing import Any
 
 from .charts import Json, read_chart
 from .deck import Deck, Slide, plain_text
-from .inherit import FURNITURE, members, placeholder_of, role_of
 from .model import Fill, Paragraph, Run, Shape, Table, TextFrame
 from .xml import TRUE, A, Element, P, find, find_all, number, qualified
 
@@ -30,8 +29,8 @@ Source = Deck | str | os.PathLike[str]
 def read_deck(deck: Source, slides: Iterable[int] | None = None, full: bool = False, find: str | None = None) -> Json:
     """The slides with these numbers, or all.
 
-    `full` adds every name, and the settings of each text frame. `find` keeps the slides that have that text, in any
-    case, in a shape, a table, a chart or the notes.
+    `full` adds the layout, every name, and the settings of text frames. `find` keeps the slides that have that text, in
+    any case, in a shape, a table, a chart or the notes.
     """
     deck = deck if isinstance(deck, Deck) else Deck.open(deck)
     chosen = deck.slides if slides is None else [deck.slide(number) for number in slides]
@@ -44,14 +43,13 @@ def outline_deck(deck: Source) -> Json:
     deck = deck if isinstance(deck, Deck) else Deck.open(deck)
     layouts = {}
     for layout in deck.layouts:
-        roles = (role_of(mark) for shape in members(layout.tree) if (mark := placeholder_of(shape)) is not None)
-        layouts.setdefault(layout.name, " ".join(role for role in roles if role not in FURNITURE))
+        layouts.setdefault(layout.name, " ".join(layout.roles))
     return {"size": rounded(deck.size), "layouts": layouts, "slides": [_outline(slide) for slide in deck.slides]}
 
 
 def read_slide(slide: Slide, full: bool = False) -> Json:
     found: Json = {"slide": slide.number}
-    if layout := slide.layout:
+    if full and (layout := slide.layout):
         found["layout"] = layout.name
     if slide.hidden:
         found["hidden"] = True
@@ -82,7 +80,7 @@ def read_shape(slide: Slide, shape: Shape, full: bool = False) -> Json:
     found: Json = {}
     if shape.placeholder:
         found["placeholder"] = shape.placeholder
-    if full or not (shape.placeholder and shape.kind == "text"):
+    if full or shape.kind != "text":
         found["type"] = shape.geometry or "rect" if shape.kind == "shape" else shape.kind
     if full or not _GIVEN_NAME.fullmatch(shape.name):
         found["name"] = shape.name

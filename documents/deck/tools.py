@@ -66,7 +66,7 @@ def read_deck(
     path: str,
     slides: Slides = None,
     find: Annotated[str | None, Note("read the slides that have this text")] = None,
-    full: Annotated[bool, Note("also names, insets, autofit")] = False,
+    full: Annotated[bool, Note("also layout, names, insets, autofit")] = False,
 ) -> ToolResult:
     """Read slides of a .pptx as JSON that edit_deck takes back. With no slides and no find: an outline of the deck.
     Lengths are points from the top left. Slides, rows, columns and paragraphs count from 1."""

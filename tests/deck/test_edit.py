@@ -66,6 +66,22 @@ def test_replacing_reaches_groups_tables_and_notes(options, count):
     assert sum(data.count(b"Zed\\") for data in parts(deck.to_bytes()).values()) == count
 
 
+def test_a_pattern_has_groups_and_cannot_stall():
+    swap = {"op": "replace_text", "regex": True, "find": r"(\pL+) (plan)", "replace": r"\2 é \1"}
+    assert titles(edited(SAMPLE, update(2, 2, text="Zoë plan"), swap))[1] == "plan é Zoë"
+    assert (
+        titles(edited(SAMPLE, update(2, 2, text="a" * 60 + "!"), {**swap, "find": "(a+)+$", "slide": 2, "ids": [2]}))[1]
+        == "a" * 60 + "!"
+    )
+
+
+def test_fonts_and_colours_are_replaced_wherever_they_come_from():
+    swap = {"op": "replace_style", "font": ["calibri", "Georgia"], "color": ["#4F81BD", "#102030"]}
+    result = edited(SAMPLE, update(3, "b", fill="#4F81BD"), swap)
+    assert (shape(result, 2, 2)["font"], shape(result, 3, "b")["fill"]) == ("Georgia", "#102030")
+    assert shape(result, 4, 3)["cells"][0]["fill"] == "#102030"
+
+
 WORDS = st.lists(st.sampled_from(["Sales", "Acme", "fast", "Europe", " ", " ", "\n", "\v", "é", "成", "&"])).map(
     "".join
 )

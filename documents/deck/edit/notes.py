@@ -39,10 +39,10 @@ def set_notes(slide: Slide, text: object) -> None:
         package.relate(part, "slide", slide.part)
         package.relate(slide.part, "notesSlide", part)
     page = Slide(slide.deck, part)
+    if "body" not in page.roles:
+        append_shape(page, _notes_placeholder(free_id(page)))
     if slide.notes_body is None:
-        append_shape(
-            page, new_placeholder(free_id(page), "Notes Placeholder", new("p:ph", type="body", idx=1), new_body())
-        )
+        insert(next(shape.element for shape in page.shapes() if shape.placeholder == "body"), new_body())
     with tidied(page):
         edit_text(page, slide.notes_body, {"text": text})
 
@@ -78,4 +78,8 @@ def notes_master(deck: Deck) -> str:
 
 def _placeholders() -> tuple[Element, Element]:
     picture = new_placeholder(2, "Slide Image Placeholder 1", new("p:ph", type="sldImg"), None)
-    return picture, new_placeholder(3, "Notes Placeholder 2", new("p:ph", type="body", idx=1), new_body())
+    return picture, _notes_placeholder(3)
+
+
+def _notes_placeholder(key: int) -> Element:
+    return new_placeholder(key, f"Notes Placeholder {key - 1}", new("p:ph", type="body", idx=1), new_body())

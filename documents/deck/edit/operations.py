@@ -10,7 +10,7 @@ from typing import Any
 from ....base.errors import InputError
 from ..deck import SUFFIXES, Deck
 from ..locking import locked
-from . import arrange, pages, slides, tables, whole_deck
+from . import arrange, pages, replacing, slides, tables, whole_deck
 from .batch import Batch
 from .schema import EditError, check_fields, not_allowed, quote, signature
 
@@ -18,7 +18,7 @@ MAX_OPERATIONS = 10_000
 OPERATIONS: dict[str, Callable[..., Any]] = {
     function.__name__: function
     for function in (
-        *(pages.update, pages.add, whole_deck.replace_text),
+        *(pages.update, pages.add, replacing.replace_text, replacing.replace_style),
         *(arrange.delete, arrange.order, arrange.group, arrange.ungroup, arrange.align, arrange.distribute),
         *(arrange.copy_shapes, pages.add_slide, slides.copy_slide, slides.move_slide, slides.delete_slide),
         *(tables.insert_rows, tables.insert_columns, tables.delete_rows, tables.delete_columns),

@@ -87,7 +87,7 @@ def add_slide(
         if text is not None:
             slots = [shape for shape in page.shapes() if shape.placeholder in roles]
             if not slots:
-                fitting = [one.name for one in deck.layouts if any(s.placeholder in roles for s in one.shapes())]
+                fitting = [one.name for one in deck.layouts if set(one.roles) & set(roles)]
                 raise EditError(f"the layout {quote(model.name)} has no {name}. These have: {', '.join(fitting)}", name)
             with field(name):
                 update_shape(
@@ -122,11 +122,7 @@ def _usual_layout(deck: Deck, with_body: bool) -> Slide:
     if not deck.layouts:
         raise EditError("this deck has no layouts. Use copy_slide", "layout")
     wanted = ["body", "title"] if with_body else ["title"]
-    roles = [
-        sorted(s.placeholder for s in one.shapes() if s.placeholder and s.placeholder not in FURNITURE)
-        for one in deck.layouts
-    ]
-    fitting = [one for one, own in zip(deck.layouts, roles, strict=True) if own == wanted]
+    fitting = [one for one in deck.layouts if sorted(one.roles) == wanted]
     return min(fitting, key=lambda one: one.root.get("type") not in ("obj", "tx", "titleOnly"), default=deck.layouts[0])
 
 

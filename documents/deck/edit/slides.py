@@ -97,10 +97,10 @@ def _list(deck: Deck, entry: Element, at: int) -> None:
         previous.addnext(member)
     elif not at and (first := next(deck.root.iter(qualified("p14:sldIdLst")), None)) is not None:
         first.insert(0, member)
-    deck.forget()
+    deck.forget(designs=False)
 
 
 def _unlist(deck: Deck, entries: Sequence[Element]) -> None:
     members = _section_entries(deck)
     remove([*entries, *(members.get(entry.get("id")) for entry in entries)])
-    deck.forget()
+    deck.forget(designs=False)

@@ -10,6 +10,7 @@ from ..xml import NAMESPACES, Element, R, X, assign, drop, etree, find, find_all
 Cell = tuple[int, int]  # row and column, from 1
 _AREA = re.compile(r"(?:'((?:[^']|'')+)'|([^'!(),\[\]]+))!\$?([A-Z]{1,3})\$?(\d+)(?::\$?([A-Z]{1,3})\$?(\d+))?")
 _TYPE = OFFICE_TYPE + "spreadsheetml."
+_LARGEST_AREA = 500_000
 _DATE_FORMAT = "14"
 _STYLES = (
     '<fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts><fills count="2"><fill>'
@@ -35,7 +36,9 @@ class Area(NamedTuple):
             return None
         quoted, plain, left, top, right, bottom = found.groups()
         sheet = plain or quoted.replace("''", "'")
-        return cls(sheet, int(top), _column(left), int(bottom or top), _column(right or left))
+        area = cls(sheet, int(top), _column(left), int(bottom or top), _column(right or left))
+        rows, columns = area.bottom - area.top + 1, area.right - area.left + 1
+        return area if area.top > 0 and min(rows, columns) > 0 and rows * columns <= _LARGEST_AREA else None
 
     def __str__(self) -> str:
         plain = re.fullmatch(r"[^\W\d]\w*", self.sheet) and not re.fullmatch(r"[A-Za-z]{1,3}\d+", self.sheet)
