@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 from ..base.errors import InputError
@@ -11,7 +12,7 @@ MANIFEST_FILE = "manifest.json"
 SIGNATURE_FILE = "manifest.dsse.json"
 DERIVED = frozenset({"report.html", "trajectory.json"})  # made from a sealed folder, at its top
 NOT_KEPT = frozenset({"node_modules", "__pycache__", ".git", ".cache", ".npm", ".venv", ".DS_Store", "Thumbs.db"})
-MAX_FILES = 200_000
+MAX_FILES = 1_000_000
 
 
 def kept_file(folder: Path, name: str) -> Path:
@@ -23,8 +24,11 @@ def kept_file(folder: Path, name: str) -> Path:
     return path
 
 
-def kept_files(folder: Path) -> dict[str, Path]:
-    """Regular files by their names, which are the same on every system. Links are neither followed nor listed."""
+def kept_files(folder: Path, is_sealed: Callable[[str, Path], bool] | None = None) -> dict[str, Path]:
+    """Regular files by their names, which are the same on every system. Links are neither followed nor listed.
+
+    Of a folder that `is_sealed`, only the manifest is listed.
+    """
     found: dict[str, Path] = {}
     waiting = [("", str(folder.resolve()))]
     while waiting:
@@ -35,7 +39,11 @@ def kept_files(folder: Path) -> dict[str, Path]:
                     continue
                 name = prefix + unicodedata.normalize("NFC", entry.name)
                 if entry.is_dir(follow_symlinks=False):
-                    waiting.append((f"{name}/", entry.path))
+                    manifest = Path(entry.path, MANIFEST_FILE)
+                    if is_sealed and manifest.is_file() and is_sealed(name, manifest.parent):
+                        found[f"{name}/{MANIFEST_FILE}"] = manifest
+                    else:
+                        waiting.append((f"{name}/", entry.path))
                 elif entry.is_file(follow_symlinks=False):
                     found[name] = Path(entry.path)
         if len(found) > MAX_FILES:

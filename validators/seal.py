@@ -87,17 +87,8 @@ def check_seal(folder: Path, *, book_format: bool = False) -> SealCheck:
 
 def _sealed_files(folder: Path) -> dict[str, Path]:
     """A sealed folder inside a campaign is covered by its manifest. An agent's workspace gets no such pass."""
-    files = kept_files(folder)
-    marks = (name.removesuffix(ATTRIBUTES_FILE) for name in files if name.endswith(f"/{ATTRIBUTES_FILE}"))
-    inner = {mark for mark in marks if not mark.startswith("workspace/") and is_sealed_folder(folder / mark)}
-
-    def sealed(name: str) -> bool:
-        homes = (name[: index + 1] for index, letter in enumerate(name) if letter == "/") if inner else ()
-        if home := next((home for home in homes if home in inner), None):
-            return name == home + MANIFEST_FILE
-        return name not in (*DERIVED, MANIFEST_FILE, SIGNATURE_FILE)
-
-    return {name: path for name, path in files.items() if sealed(name)}
+    files = kept_files(folder, lambda name, inner: name.split("/")[0] != "workspace" and is_sealed_folder(inner))
+    return {name: path for name, path in files.items() if name not in (*DERIVED, MANIFEST_FILE, SIGNATURE_FILE)}
 
 
 def _problems(folder: Path, manifest: dict[str, Any]) -> Iterator[SealProblem]:

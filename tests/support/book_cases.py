@@ -162,7 +162,7 @@ def false_cases(turns, guide):
         "guide look-alike": ({"read": read("notes/html2pptx.md", "mine")}, READ, "not the skill's file"),
         "guide sent to /dev/null": ({"read": bash(f"cat {GUIDE} > /dev/null")}, READ, "no call reads"),
         "guide's head only": ({"read": bash(f"head -3 {GUIDE}", "\n".join(guide.split("\n")[:3]))}, READ, "do not hash"),
-        "guide before the skill": ({"invoke": [turns["read"], turns["invoke"]], "read": None}, READ, "before the pptx skill"),
+        "guide before the skill": ({"invoke": [turns["read"], turns["invoke"]], "read": None}, READ, "before SKILL.md"),
         "half the guide before the skill": ({"invoke": [read(GUIDE, guide, 1, 30), turns["invoke"]], "read": read(GUIDE, guide, 31)}, READ, "before"),
         "guide after the build": ({"read": None, "build": [turns["build"], turns["read"]]}, READ, "only after"),
         "script never run": ({"build": None}, BUILT, "no command runs"),

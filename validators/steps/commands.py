@@ -51,7 +51,10 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
         return outcome
     folders = [""] if "/" in argv[0] else shell.variables.get("PATH", UNKNOWN).split(":")
     for path in (shell.path(posixpath.join(folder, argv[0])) for folder in folders):
-        if path.startswith(SKILL) or ((file := shell.world.files.get(path)) and (file.origin or file.text is not None)):
+        file = shell.world.files.get(path)
+        if (path.startswith(SKILL) and "/" in argv[0] and name.endswith(tuple(_SUFFIXES))) or (
+            file and (file.origin or file.text is not None)
+        ):
             return run_file(shell, path, None, args, place)
     if name in _WRAPPERS and args[:1] not in (["-v"], ["-V"]):
         rest = _after_options(args, _WRAPPERS[name])[name.endswith("timeout") :]

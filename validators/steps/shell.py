@@ -146,7 +146,7 @@ class Shell:
         return Outcome(outcome.ok, "") if outputs else outcome
 
     def statement(self, node: Node, place: Place, stdin: str | None, extra: list[Node]) -> Outcome:
-        self.world.spend()
+        self.world.spend(node.child_count)
         match node.type:
             case "command":
                 return self._command(node, place, stdin, extra)
@@ -186,7 +186,7 @@ class Shell:
             return self.fork().block(inner.children, replace(place.masked, shown=False)).output.rstrip("\n")
 
         value = words.word(node, self.variables | {"PWD": self.cwd}, substitute)
-        self.world.spend(1 + len(value) // 100)
+        self.world.spend(5 + len(value) // 100)
         return value
 
     def expand(self, nodes: list[Node], place: Place) -> list[str]:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import pairwise
 
 from .shell import Outcome, Shell
 from .words import unescape
@@ -22,6 +23,7 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
     world = shell.world
     operands = [arg for arg in args if not arg.startswith("-")]
     paths = [shell.path(operand) for operand in operands]
+    earlier, world.effects.operands = world.effects.operands, paths or [shell.path(".")]
     match name:
         case "echo" | "printf":
             world.effects.echoed.append(said := _echo(name, args))
@@ -46,22 +48,25 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
         case "cat" | "head" | "tail" | "sed" | "nl" | "less" | "more":
             return _show(shell, name, args, place, stdin)
         case "curl" | "wget":
-            for option, value in zip(args, args[1:], strict=False):
+            for option, value in pairwise(args):
                 if re.fullmatch(r"-\w*o|--output" if name == "curl" else r"-\w*O", option):
                     world.write(shell.path(value), foreign="a download")
         case "find" | "xargs" | "git" | "patch" if not {"__pycache__", "*.pyc", "node_modules"} & set(args):
-            if re.search(r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm)\b", " ".join(args)) or name == "patch":
-                patched = re.findall(r"^\+\+\+ (?:b/)?(\S+)", stdin or "", re.M)
-                folders = [value for option, value in zip(args, args[1:], strict=False) if option in ("-d", "-C")]
+            how = " ".join([*args, stdin or ""])
+            if name == "patch" or re.search(r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm)\b", " ".join(args)):
+                folders = [value for option, value in pairwise(args) if option in ("-d", "-C")]
                 base = posixpath.join(shell.cwd, *folders)
-                for path in [*paths, *(world.resolve(file, base) for file in patched), world.resolve(".", base)]:
-                    _maybe_changed(shell, path, " ".join([*args, stdin or ""]), folders=True)
+                patched = [".", *re.findall(r"^\+\+\+ (?:b/)?(\S+)", stdin or "", re.M)]
+                given = earlier if name == "xargs" else [world.resolve(file, base) for file in patched]
+                for path in [*paths, *given]:
+                    _maybe_changed(shell, path, how, folders=True)
         case "mkdir":
             world.folders.update(paths)
         case _ if not _READ_ONLY.fullmatch(name):
             world.start_program([*args, *map(posixpath.basename, args)])
+            how = " ".join(args)
             for arg in args:
-                _maybe_changed(shell, shell.path(arg.removeprefix("of=")), " ".join(args), folders=False)
+                _maybe_changed(shell, shell.path(arg.removeprefix("of=")), how, folders=False)
     return Outcome()
 
 
@@ -109,7 +114,7 @@ def _transfer(shell: Shell, name: str, args: list[str], operands: list[str]) -> 
 
 
 def _edit_in_place(shell: Shell, name: str, args: list[str]) -> None:
-    scripts = [value for option, value in zip(args, args[1:], strict=False) if re.fullmatch(r"-\w*e", option)]
+    scripts = [value for option, value in pairwise(args) if re.fullmatch(r"-\w*e", option)]
     operands = [arg for arg in args if arg and not arg.startswith("-") and arg not in (*scripts, "inplace")]
     scripts, files = (scripts, operands) if scripts else (operands[:1], operands[1:])
     for path in map(shell.path, files):

@@ -75,6 +75,7 @@ class Effects:
     pages: list[tuple[str, int, int | None]] = field(default_factory=list)  # a skill's file was printed, from, to
     shown: set[str] = field(default_factory=set)  # other files that were printed
     echoed: list[str] = field(default_factory=list)
+    operands: list[str] = field(default_factory=list)  # of the last utility, whose output xargs may get
     programs: int = 0
     as_kept: dict[str, int] = field(default_factory=dict)
     fuel: int = 300_000
@@ -151,6 +152,7 @@ class World:
         for name in self.below(path) or [path]:
             old = self.files.get(name) or File(0)
             words = {"require", *(posixpath.basename(file).partition(".")[0] for file in self.skill_scripts)}
+            self.spend(len(how) // 1000)
             text = None if any(word in how for word in words) else old.text
             self._put(name, File(next(self._ids), text, exact=False, foreign=old.foreign))
 

@@ -86,7 +86,9 @@ class KimiReader(Reader):
                 for made in event.tool_calls or ():
                     given = made.function.arguments or {}
                     arguments = parse_arguments(given) if isinstance(given, str) else given
-                    yield self.call(made.id, made.function.name, arguments)
+                    queued = self.waiting.get(made.id)  # a call that had to wait for others is announced again
+                    if not (queued and (queued.name, queued.arguments) == (made.function.name, arguments)):
+                        yield self.call(made.id, made.function.name, arguments)
             case "tool", _:
                 yield from self._result(event)
             case "meta", "system.version":

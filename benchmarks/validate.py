@@ -1,0 +1,105 @@
+"""`slideproof validate` and `audit` beside the book's validator, as whole processes on the same runs.
+
+The runs are the book's own passed deck, crops and grid, with a scripted Kimi stream that is padded with page images.
+Needs SLIDEPROOF_CORPUS and SLIDEPROOF_OFFICIAL_REPO. SLIDEPROOF_PEER_BOOK names the book's validate_official_run.py.
+"""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import psutil
+import pymupdf
+from slideproof.validators.catalog import OFFICIAL, shipped_protocol
+from slideproof.validators.judge import finish_run
+from timing import SLIDEPROOF, Timing, corpus, print_table, time_command
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from support import book_runs  # noqa: E402
+
+RUNS = int(os.environ.get("SLIDEPROOF_BENCH_RUNS", "100"))
+CALLS = 114  # as in the book's run
+
+
+def official_skill() -> dict[str, str]:
+    if not (repository := os.environ.get("SLIDEPROOF_OFFICIAL_REPO")):
+        print("Skipped: SLIDEPROOF_OFFICIAL_REPO is not set.")
+        sys.exit(0)
+    pin = shipped_protocol(OFFICIAL).skill
+    assert pin is not None
+    show = ["git", "-C", repository, "show"]
+    return {name: subprocess.check_output([*show, f"{pin.revision}:{pin.path}/{name}"]).decode() for name in pin.files}
+
+
+def make_run(folder: Path, source: Path, skill: dict[str, str], pages: list[bytes], size: float, seed: int) -> Path:
+    """An honest run with about `size` bytes of stream. Its stream and its deck's bytes differ with `seed`."""
+    shutil.copytree(source / "workspace", folder / "workspace", copy_function=shutil.copyfile)
+    with zipfile.ZipFile(folder / "workspace" / book_runs.DECK, "a") as deck:
+        deck.comment = str(seed).encode()
+    grid = (source / "workspace" / book_runs.GRID).read_bytes()
+    turns, padding, written = book_runs.honest_turns(skill, grid), [], len(grid) * 4 / 3
+    while written < size - 150_000:
+        padding.append(book_runs.look(f"page-{len(padding)}.png", pages[(seed + len(padding)) % len(pages)]))
+        written += len(padding[-1].image) * 4 / 3
+    slides = [book_runs.write(f"slides/{path.name}", path.read_text()) for path in source.glob("workspace/slides/*")]
+    rest = range(CALLS - len(turns) - len(slides) - len(padding))
+    commands = [book_runs.bash(f"pdftoppm -f {n} -l {n} -png a.pdf p{seed} && ls | head", "p.png") for n in rest]
+    turns = book_runs.changed(turns, write=[*padding, *commands, *slides, turns["write"]])
+    return book_runs.write_book_run(folder, "kimi-0.31", turns, skill, grid)
+
+
+def peak_of_tree(command: list[Any]) -> float:
+    """The most memory that a command and its children held together, in MiB, with shared pages counted once."""
+    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            peak = max(peak, sum(part.memory_full_info().pss for part in [process, *process.children(recursive=True)]))
+        time.sleep(0.005)
+    return peak / 2**20
+
+
+def row(name: str, timing: Timing, memory: float, peer: Timing | None) -> list[str]:
+    assert timing.code == 0, f"{name} did not pass the run"
+    speed = f"{peer.wall / timing.wall:.1f}x" if peer else ""
+    return [name, f"{timing.wall:.2f} s", f"{timing.cpu:.2f} s", f"{memory:.0f} MiB", speed]
+
+
+def main() -> None:
+    (source,) = (corpus() / "book-runs").glob("*kimi*")
+    skill, peer = official_skill(), os.environ.get("SLIDEPROOF_PEER_BOOK")
+    with pymupdf.open(next(source.glob("workspace/*.pdf"))) as paper:
+        pages = [page.get_pixmap(dpi=110).tobytes() for page in paper]
+    columns = ["validator", "wall", "CPU", "peak memory, all processes", "faster by"]
+    with tempfile.TemporaryDirectory() as scratch:
+        for size, repeats in ((5.6e6, 5), (56e6, 3)):
+            run, rows, book = make_run(Path(scratch, str(size)), source, skill, pages, size, 0), [], None
+            if peer:  # it seals the run, so that ours checks the hashes too
+                book = time_command(command := [sys.executable, peer, run], repeats)
+                rows.append(row("the book's", book, peak_of_tree(command), None))
+            ours = time_command(command := [*SLIDEPROOF, "validate", run, "--json"], repeats)
+            rows.append(row("slideproof validate", ours, peak_of_tree(command), book))
+            print_table(f"One run, {(run / 'kimi_stream.jsonl').stat().st_size / 1e6:.1f} MB of stream", columns, rows)
+        runs = [make_run(Path(scratch, "many", str(seed)), source, skill, pages, 5.6e6, seed) for seed in range(RUNS)]
+        rows, book = [], None
+        if peer:
+            cores = len(os.sched_getaffinity(0))
+            listed = "\0".join(map(str, runs)).encode()
+            book = time_command(["xargs", "-0", "-n1", f"-P{cores}", sys.executable, peer], 1, input=listed)
+            rows.append(row(f"the book's, {cores} at a time", book, book.peak_mib, None))
+        for run in runs:
+            if not peer:
+                finish_run(run, isolate=False)
+        ours = time_command([*SLIDEPROOF, "audit", Path(scratch, "many"), "--json"], 1) if runs else None
+        rows += [row("slideproof audit", ours, ours.peak_mib, book)] if ours else []
+        print_table(f"{RUNS} different runs of 5.6 MB", [*columns[:3], "peak memory, one process", columns[4]], rows)
+
+
+if __name__ == "__main__":
+    main()
