@@ -68,7 +68,8 @@ def crop_cases(path: Path, page: pymupdf.Page, box: tuple) -> Iterator[tuple[str
 
 def crops(folder: Path) -> Iterator[Outcome]:
     truth = json.loads((folder / "truth.json").read_text())
-    for name, visual in [(name, visual) for name in truth for visual in truth[name]["visuals"]][::STEP]:
+    visuals = [(name, visual) for name in truth for visual in truth[name]["visuals"]]
+    for name, visual in visuals[::STEP]:
         with open_pdf(folder / name) as pdf:
             page, label = pdf.page(visual["page"]), visual["label"]
             source = SourcePage(page)

@@ -12,6 +12,7 @@ from ...base.errors import InputError
 from ...base.files import inside, read_bytes, read_json, sha256_bytes
 from ...documents.paper.labels import LABEL, normalise_label
 from ...documents.paper.model import Paper
+from ...documents.paper.visuals import floats_on
 from ..evidence import Evidence
 from ..proofs.boxes import Box, share
 from ..proofs.crops import Refuted, SourcePage, open_crop
@@ -106,6 +107,9 @@ class _Prover:
                 box, visual.rotation = self._pages[number].origin(picture, visual.label, _hint(entry.get("box")))
                 visual.box = round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
                 captions = [caption.text for caption in self._pages[number].captions(visual.label)]
+                if foreign_words(visual.caption, " ".join(captions)) and number < self.paper.pages:  # it may run on
+                    following = floats_on(self.paper.page(number + 1))
+                    captions += [item.caption(()).text for item in following if item.printed.label == visual.label]
             _check_caption(visual.caption, captions)
         except (Refuted, InputError) as error:
             visual.problem = str(error)

@@ -89,7 +89,9 @@ def _ink(
     gaps = spread(spread(theirs, 1), 1, np.minimum) - theirs
     least = theirs - gaps * np.int16(2) - (strokes >> 1)
     added = ours - most - 24
-    erased = least - spread(ours, 2) - 16
+    nearby = spread(ours, 2)
+    vanished = (strokes > 24) & (nearby < 4)  # however faint a stroke is, no renderer leaves it out
+    erased = np.maximum(least - nearby - 16, vanished * np.int16(96))
     return (
         _worst(block_means(added.clip(0) * counted, _BLOCK), _ADDED, "something was added"),
         _worst(block_means(erased.clip(0) * counted, _BLOCK), _ERASED, "something was erased"),
@@ -109,8 +111,8 @@ def _colour(picture: Image.Image, page: Image.Image, box: Box, counted: np.ndarr
     ours, theirs = (np.dstack([rgb[..., 0] - rgb[..., 1], rgb[..., 2] - rgb[..., 1]]) for rgb in map(floats, views))
     clear = spread(block_means(counted, _BLOCK), 1, np.minimum) > 0.99
     change = np.zeros(clear.shape, np.float32)
-    for a, b in ((ours, theirs), (theirs, ours)) if abs(ours).max() > 2 else ():
-        outside = np.maximum(a - 4 * spread(b, 1).clip(0), 4 * spread(b, 1, np.minimum).clip(None, 0) - a)
+    for a, b, gain in ((ours, theirs, _HAIRLINE_GAIN + 2), (theirs, ours, 4)) if abs(ours).max() > 2 else ():
+        outside = np.maximum(a - gain * spread(b, 1).clip(0), gain * spread(b, 1, np.minimum).clip(None, 0) - a)
         change = np.maximum(change, np.maximum(outside[..., 0], outside[..., 1]))
     return _worst(change * clear, _COLOUR, "a colour was changed")
 

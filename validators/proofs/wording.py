@@ -6,6 +6,7 @@ that is: a paragraph is held to its wording when the other paragraphs in its fon
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,25 +17,31 @@ from .reference import Block
 
 _HEIGHT, _WIDTH = 6, 26  # of a piece, in pixels
 _NEAR, _FAR = 1, 16
-_FOUND = 0.72  # correlation
-_SMALLEST_TYPE = 3.4  # pixels
+_FOUND, _MISSED = 0.72, 0.67  # correlations
+_SMALLEST_TYPE, _CLEAR_TYPE = 3.4, 4.2  # pixels
 _LEAST_WITNESSES, _AGREEMENT = 12, 0.85
 
 
 @dataclass
 class Reading:
     block: Block
-    found: list[bool]
-    """Each piece, in reading order."""
+    scores: list[float]
+    """Of each piece, in reading order."""
     places: list[Box]
     """Where the pieces that were found lie in the tile."""
 
     @property
+    def found(self) -> list[bool]:
+        return [score >= _FOUND for score in self.scores]
+
+    @property
     def differs(self) -> bool:
-        missed = self.found.count(False)
-        if self.block.wraps:  # a line may break a word earlier or later
-            return missed > max(len(self.found) / 2, len(self.block.lines))
-        return missed > 1 and (missed >= len(self.found) / 2 or "00" in "".join(str(int(seen)) for seen in self.found))
+        missed, line = self.found.count(False), self.block.lines[0]
+        if missed < 2 or sum(score for score in self.scores if score < _FOUND) / missed > _MISSED:
+            return False
+        if self.block.wraps or line[3] - line[1] < _CLEAR_TYPE:  # a line may break a word earlier or later
+            return missed > max(len(self.scores) / 2, len(self.block.lines))
+        return missed >= len(self.scores) / 2 or any(max(pair) < _MISSED for pair in pairwise(self.scores))
 
 
 def read_tile(tile: Pixels, reference: Pixels, blocks: list[Block]) -> list[Reading]:
@@ -45,7 +52,7 @@ def read_tile(tile: Pixels, reference: Pixels, blocks: list[Block]) -> list[Read
     xs, ys = (np.array([piece[axis] for piece in pieces]) for axis in (1, 2))
     cells = sliding_window_view(reference, (_HEIGHT, _WIDTH + 1))[ys, xs]
     templates = np.stack(
-        [_unit(cells[..., :-1]), _unit((cells[..., :-1] + cells[..., 1:]) / 2)], 2
+        [_unit(cells[..., :-1], 40), _unit((cells[..., :-1] + cells[..., 1:]) / 2, 40)], 2
     )  # half a pixel apart
     windows = sliding_window_view(np.pad(tile, _FAR, "edge"), (_HEIGHT, _WIDTH))
     near = np.arange(-_NEAR, _NEAR + 1) + _FAR
@@ -63,7 +70,7 @@ def read_tile(tile: Pixels, reference: Pixels, blocks: list[Block]) -> list[Read
             wide = (_unit(windows[y : y + 2 * _FAR + 1, first + _FAR : last + _FAR + 1]) @ template).max(2)
             dy, dx = divmod(int(wide.argmax()), wide.shape[1])
             score, left, top = wide.max() - 0.03, first + dx, y + dy - _FAR  # more tries find more by chance
-        reading.found.append(bool(score >= _FOUND))
+        reading.scores.append(float(score))
         if score >= _FOUND:
             reading.places.append((left, top, left + _WIDTH, top + _HEIGHT))
     return readings
@@ -93,8 +100,8 @@ def _pieces(block: Block, shape: tuple[int, ...]) -> list[tuple[int, int]]:
     return [(x, y) for x, y in pieces if 0 <= x < shape[1] - _WIDTH and 0 <= y <= shape[0] - _HEIGHT]
 
 
-def _unit(patches: Pixels) -> Pixels:
+def _unit(patches: Pixels, faint: float = 12) -> Pixels:
     """Flat, of length one, and less each row's mean, which any line of text would share. A faint patch is zero."""
     flat = (patches - patches.mean(-1, keepdims=True)).reshape(*patches.shape[:-2], -1)
     length = np.sqrt(np.einsum("...i,...i->...", flat, flat))[..., None]
-    return flat * ((length > 25) / (length + 1))
+    return flat * ((length > faint) / (length + 1))
