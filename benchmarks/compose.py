@@ -36,10 +36,11 @@ def measure(source: Path, folder: Path) -> list[object]:
     env = os.environ | {"SLIDEPROOF_CACHE": str(folder / f"{source.stem}-cache"), "OPENAI_MODEL": ""}
     timing = time_command([*SLIDEPROOF, "run", "--paper", source, "--output", run, "--deck", path], 1, env=env)
     paper, deck = read_paper(source), Deck.open(path)
-    statuses = [gate["status"] for gate in validate(run, isolate=False).as_json()["gates"].values()]
+    results = validate(run, isolate=False).as_json()["gates"]
+    failed = [f"{name}: {gate['reason']}" for name, gate in results.items() if gate["status"] != "pass"]
     high = sum(finding.severity == "high" for finding in lint_deck(deck))
     invented = len(unsupported_numbers(shown_slides(deck), paper.text))
-    gates = f"{statuses.count('pass')}/{len(statuses)}"
+    gates = "; ".join([f"{len(results) - len(failed)}/{len(results)}", *failed])
     return [source.stem, paper.pages, len(deck.slides), f"{timing.wall:.1f}", gates, high, invented]
 
 

@@ -9,7 +9,7 @@ Piece = tuple[str, int]
 
 _NAMES = """cdot times pm leq le geq ge neq approx sim propto infty sum prod int partial nabla in to rightarrow
 leftarrow ldots dots cdots top mid odot otimes langle rangle lVert rVert forall exists cup cap subset ell div"""
-_SYMBOLS = dict(zip(_NAMES.split(), "·×±≤≤≥≥≠≈∼∝∞∑∏∫∂∇∈→→←……⋯⊤|⊙⊗⟨⟩‖‖∀∃∪∩⊂ℓ÷", strict=True))
+_SYMBOLS: dict[str, str] = dict(zip(_NAMES.split(), "·×±≤≤≥≥≠≈∼∝∞∑∏∫∂∇∈→→←……⋯⊤|⊙⊗⟨⟩‖‖∀∃∪∩⊂ℓ÷", strict=True))
 _SYMBOLS |= {",": " ", ";": " ", ":": " ", "!": "", "\\": "  ", "|": "‖", "quad": "  ", "qquad": "   "}
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303", "dot": "\u0307", "vec": "\u20d7"}
 _SILENT = re.compile(r"left|right|[bB]igg?[lr]?|text\w*|math\w+|operatorname|boldsymbol|displaystyle|limits|nonumber")

@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from slideproof.base.errors import SlideproofError
+from slideproof.cli.main import execute
+from slideproof.cli.output import plain
 from slideproof.documents.compose import THEMES, compose
 from slideproof.documents.deck.deck import Deck
 from slideproof.documents.deck.lint import lint_deck
@@ -16,7 +17,7 @@ from slideproof.validators.proofs.numbers import unsupported_numbers
 from slideproof.validators.proofs.shown import shown_slides
 
 
-def build(args: argparse.Namespace) -> None:
+def build(args: argparse.Namespace) -> int:
     outline = read_outline(args.outline)
     paper = read_paper(args.paper) if args.paper else None
     built = compose(outline, paper, args.output, theme=args.theme, template=args.template, visuals=args.visuals)
@@ -31,8 +32,9 @@ def build(args: argparse.Namespace) -> None:
         invented = unsupported_numbers(shown_slides(deck), paper.text)
         findings += [f"slide {slide} says {number}, which is not in the paper" for slide, number in invented]
         findings += shortfalls(outline, paper)
-    print("\n".join(f"- {finding}" for finding in findings) or "No findings.")
+    print("\n".join(f"- {plain(finding)}" for finding in findings) or "No findings.")
     print(f"Now look at {grid}")
+    return 0
 
 
 def main() -> int:
@@ -43,12 +45,8 @@ def main() -> int:
     parser.add_argument("--theme", default="paper", help=f"{', '.join(THEMES)}, or a .json file")
     parser.add_argument("--template", type=Path, help="a .pptx or .potx whose design to use instead")
     parser.add_argument("--visuals", type=Path, default=Path("source_visuals"), help="default: %(default)s")
-    try:
-        build(parser.parse_args())
-    except (SlideproofError, OSError) as error:
-        print(error, file=sys.stderr)
-        return 2
-    return 0
+    parser.set_defaults(execute=build)
+    return execute(parser.parse_args())
 
 
 if __name__ == "__main__":
