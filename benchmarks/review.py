@@ -4,34 +4,70 @@ Needs `slideproof setup slidev`. The peer is the pinned Slidev's own command, in
 """
 
 import itertools
+import json
+import re
 import shutil
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from slideproof.base.process import bare_environment, run
 from slideproof.base.programs import installed
 from slideproof.base.sandbox import Sandbox
+from slideproof.documents.paper import read_paper
 from slideproof.documents.slidev import Page, SlidevRenderer, join_pages, render_slidev, split_pages
 from slideproof.documents.slidev.session import slidev_programs
-from slideproof.experiments.review import Models, ReviewSettings, run_review
+from slideproof.experiments.review import Models, ReviewSettings, Rules, run_review
+from slideproof.experiments.review.scripted_proposer import write_draft
+from slideproof.experiments.review.tokens import token_counter
+from slideproof.harness.models import Request, ScriptedServer
 from timing import corpus, print_table, time_call
 
 OFFLINE = 'theme: default\nfavicon: "data:,"\nfonts: {provider: none}'
 
 
+def token_rows(label: str, summary: dict) -> Iterator[list]:
+    for name in ("dual", "single"):
+        arm = summary[f"{name}_agent"]
+        calls = arm["tokens_per_call"]
+        peaks = [max(c["prompt_tokens"] for c in calls if c["round"] <= r["round"]) for r in arm["rounds"]]
+        totals = (f"{arm[key]:,}" for key in ("draft_and_first_review_tokens", "total_tokens"))
+        yield [label, name, arm["rounds"][0]["pages"], " / ".join(f"{peak:,}" for peak in peaks), *totals]
+
+
+def never_content(paper: Path, folder: Path) -> dict:
+    """The worst case: five rounds, in each of which every page is faulted and written again."""
+    draft, edits = write_draft(read_paper(paper), Rules()), itertools.count()
+
+    def answer(request: Request) -> str:
+        text, edit = request.messages[-1].text, next(edits)
+        if text.startswith("<paper>"):
+            return draft
+        if not request.messages[-1].images:
+            return "\n".join(
+                f"=== page {n} ===\n{p.body}\n\n<!-- {edit} -->" for n, p in enumerate(split_pages(draft), 1)
+            )
+        issue = {
+            "issue_type": "layout",
+            "severity": "medium",
+            "suggestion": "Balance the page, and say it in fewer words.",
+        }
+        issues = [{"page": int(number), **issue} for number in re.findall(r"\d+", text)]
+        return json.dumps({"overall_score": 70, "pass": False, "issues": issues})
+
+    with token_counter("openai") as counter, ScriptedServer(answer, count=counter) as server:
+        return run_review(
+            ReviewSettings(paper, models=Models("scripted", base_url=server.base_url), max_rounds=5), folder
+        ).summary
+
+
 def tokens(scratch: Path) -> None:
-    rows = []
+    paper, rows = corpus() / "papers/attention-is-all-you-need.pdf", []
     for provider in ("openai", "anthropic", "gemini"):
-        paper = corpus() / "papers/attention-is-all-you-need.pdf"
-        settings = ReviewSettings(paper, models=Models(provider=provider), dry_run=True, max_rounds=4)
-        summary = run_review(settings, scratch / provider).summary
-        for name in ("dual", "single"):
-            arm = summary[f"{name}_agent"]
-            calls = arm["tokens_per_call"]
-            peaks = [max(c["prompt_tokens"] for c in calls if c["round"] <= r["round"]) for r in arm["rounds"]]
-            totals = (f"{arm[key]:,}" for key in ("draft_and_first_review_tokens", "total_tokens"))
-            rows.append([provider, name, arm["rounds"][0]["pages"], " / ".join(f"{p:,}" for p in peaks), *totals])
+        settings = ReviewSettings(paper, models=Models(provider=provider), dry_run=True)
+        rows += token_rows(provider, run_review(settings, scratch / provider).summary)
+    rows += token_rows("openai, every page faulted every round", never_content(paper, scratch / "worst"))
     columns = ["image formula", "arm", "pages", "peak context after each round", "draft and one review", "total"]
     print_table("Tokens of a rehearsal (scripted model, o200k_base)", columns, rows)
 

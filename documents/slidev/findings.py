@@ -12,7 +12,7 @@ Box = tuple[float, float, float, float]
 _SLIDE_POINTS = 960  # a font's size is given as on a PowerPoint slide of this width
 _SLACK = 2.0
 _LEADING = 0.15  # the share of a font's size, above and below, in which a line has next to no ink
-_TINY: tuple[tuple[float, Severity], ...] = ((8, "high"), (11, "medium"))
+_SMALL_POINTS, _UNREADABLE_POINTS = 11, 8
 _SIDES = ("left", "top", "right", "bottom")
 
 
@@ -89,7 +89,8 @@ def _out_of_sight(items: list[Item], canvas: tuple[float, float]) -> Iterator[_F
 def _tiny(items: list[Item], canvas: tuple[float, float]) -> Iterator[_Fault]:
     if smallest := min((item for item in items if item.kind == "text"), key=lambda item: item.size, default=None):
         points = smallest.size * _SLIDE_POINTS / canvas[0]
-        if severity := next((severity for limit, severity in _TINY if points < limit), None):
+        if points < _SMALL_POINTS:
+            severity = "high" if points < _UNREADABLE_POINTS else "medium"
             yield smallest, "tiny_text", severity, f"is set at {points:.1f} pt", "Use a larger font and fewer words."
 
 

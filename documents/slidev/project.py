@@ -19,6 +19,7 @@ _CONVENTIONAL = """public components layouts setup styles style.css style.ts ind
     node_modules/slidev-theme-* node_modules/slidev-addon-* node_modules/@slidev/theme-*"""
 _PINNED_THEMES = ("theme-default", "theme-seriph")
 _CODE = (".vue", ".js", ".ts", ".jsx", ".tsx")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
 _REFERRING = (".md", ".css", *_CODE)
 # A bare word, or what stands in quotes or brackets, where a name may hold spaces.
 _MENTIONS = (r"""[^\s"'()<>\[\]{}#?`=]+""", r"""(?<=["'(<])[^"'()<>\n#?]+""", r"(?<=: )[^\n#]+")
@@ -82,8 +83,8 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def _is_shown(file: Path, root: Path) -> bool:
-    """Not a hidden file such as `.env`, nor a link to one or to something outside the deck's folder."""
+    """Not a hidden file such as `.env`, nor a link to one. Only a picture may lie outside the deck's folder."""
     real, home = file.resolve(), root.resolve()
     if not real.is_relative_to(home):
-        return False
+        return real.suffix.lower() in _PICTURES
     return not any(part.startswith(".") and part != ".pnpm" for part in real.relative_to(home).parts)

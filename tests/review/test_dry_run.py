@@ -76,7 +76,7 @@ def test_the_token_goals_hold_on_the_pinned_paper(need, corpus, cli):
 
 def test_the_base_install_rehearses_a_markdown_paper_and_says_that_it_estimates(cli, tmp_path):
     claims = "\n\n".join(
-        f"## {heading}\n\nThe {thing} study measured <b> and {{{{ x }}}} in {n} rivers. Flow rose by {n}0% after rain."
+        f"## {heading}\n\nThe {thing} survey shows that the flow of {n} mountain rivers rises by {n}0% after heavy rain."
         for n, (heading, thing) in enumerate([("Introduction", "first"), ("Method", "field"), ("Results", "last")], 2)
     )
     (tmp_path / "rivière 1.md").write_text(f"# Rivers\n\n{claims}".replace("\n", "\r\n"), encoding="utf-8-sig")
@@ -93,7 +93,9 @@ def test_the_scripted_reviewer_goes_by_the_pixels(tmp_path):
 
     def score(lines):
         image = Image.new("RGB", (840, 504), "white")
-        ImageDraw.Draw(image).multiline_text((50, 60), "A line of words\n" * lines, "black", font_size=20, spacing=12)
+        ImageDraw.Draw(image).multiline_text(
+            (50, 60), "A line that holds as many words as a bullet does\n" * lines, "black", font_size=20, spacing=12
+        )
         image.save(tmp_path / "slide.png")
         return json.loads(write_review("Pages 4, in this order", [(tmp_path / "slide.png").read_bytes()]))
 

@@ -130,6 +130,11 @@ def test_a_slide_that_never_ends_fails_alone(renderer, deck, monkeypatch):
     assert [bool(slide.missing) for slide in slides] == [True, False]
 
 
+def test_without_the_sandbox_the_same_faults_are_found(renderer, deck):
+    path = deck(FAULTS["caption"][0])
+    assert lint_slidev(path, sandbox=False) == renderer.lint(path) != []
+
+
 def test_the_captions_that_fall_off_the_books_best_deck(renderer, corpus):
     findings = renderer.lint(corpus / "slidev/v9-dual_round1/slides.md")
     assert [(f.slide, f.rule, f.severity) for f in findings] == [(n, "text_overflow", "high") for n in (5, 15, 16)]
