@@ -80,9 +80,8 @@ def _print_scores(args: argparse.Namespace, scores: "Scores") -> int:
     if len(failures) > _LISTED_FAILURES:
         print(f"... and {len(failures) - _LISTED_FAILURES} more. --json lists them all.")
     calls = f" Tool calls: a median of {totals['median_calls']:g}." if totals.get("median_calls") else ""
-    print(
-        f"Passed {scores.passed} of {totals['tasks']} tasks, of {len(totals['kinds'])} kinds. Corrupt: {totals['corrupt']}.{calls}"
-    )
+    size = f"{totals['tasks']} tasks, of {len(totals['kinds'])} kinds"
+    print(f"Passed {scores.passed} of {size}. Corrupt: {totals['corrupt']}.{calls}")
     return 0
 
 

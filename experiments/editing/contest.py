@@ -14,6 +14,7 @@ from ...harness.folder import local_runs
 from ...harness.options import RunOptions, Task
 from ...harness.trials import Attempt, Campaign, Job, Schedule
 from ...harness.trials.tables import write_csv
+from ...validators.seal import check_seal
 from ...validators.streams import Trace
 from ...validators.streams.events import Call, Tokens
 from .arms import ARMS, play
@@ -100,6 +101,8 @@ def _row(task: EditTask, arm: str, attempt: Attempt | None, folder: Path) -> Row
         status = f"{attempt.cause}_failure" if attempt and attempt.was_a_try else "not_run"
         return Row(task.id, task.kind, arm, status, task.instruction, [attempt.message] if attempt else [])
     run = folder / attempt.path
+    if check_seal(run).state != "intact":
+        raise InputError(f"{run} no longer matches its seal, so it cannot be scored. See: slideproof audit {folder}")
     events = list(Trace(run / "builtin_stream.jsonl", "builtin"))
     outcome, calls = task.check_file(run / "workspace" / DECK_FILE), [one for one in events if isinstance(one, Call)]
     problems = list(outcome.problems)

@@ -3,6 +3,7 @@
 import pickle
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -65,6 +66,9 @@ class Original:
     def copy(self) -> tuple[bytes, Snapshot]:
         return self.data, pickle.loads(self._pickled)
 
+    def draft(self, seed: str) -> Draft:
+        return Draft(Random(seed), *self.copy(), self.sister and self.sister.copy)
+
 
 @dataclass(frozen=True)
 class EditTask:
@@ -74,12 +78,17 @@ class EditTask:
     original: Original
     files: dict[str, bytes]
     """What the agent starts with, by name. It is to change deck.pptx."""
-    goal: Snapshot
     ops: list[Op]
     """The reference solution."""
+    draw: str
+
+    def goal(self) -> Snapshot:
+        """Drawn again when needed: thousands of whole decks would not fit in memory."""
+        KINDS[self.kind](draft := self.original.draft(self.draw))
+        return draft.goal
 
     def check(self, result: bytes) -> Outcome:
-        return check(result, self.goal, self.original.faults)
+        return check(result, self.goal(), self.original.faults)
 
     def check_file(self, path: Path) -> Outcome:
         if not path.is_file():
@@ -163,11 +172,11 @@ def _tasks_of(kind: str, seeded: list[Original], own: list[Original], selection:
 def _draw(kind: str, name: str, deck: Original, seed: int) -> EditTask | None:
     """None if the deck does not lend itself to the kind. No task is done already."""
     for attempt in range(ATTEMPTS):
-        draft = Draft(Random(f"{seed} {name} {attempt}"), *deck.copy(), deck.sister and deck.sister.copy)
-        try:
+        draft = deck.draft(draw := f"{seed} {name} {attempt}")
+        with suppress(Unfit):
             instruction, ops = KINDS[kind](draft)
-        except Unfit:
-            continue
-        if ops and not matches(draft.goal, deck.snapshot):
-            return EditTask(name, kind, instruction, deck, {DECK_FILE: deck.data, **draft.files}, draft.goal, ops)
+            if ops and not matches(draft.goal, deck.snapshot):
+                return EditTask(name, kind, instruction, deck, {DECK_FILE: deck.data, **draft.files}, ops, draw)
+        if not draft.had_a_choice:
+            break
     return None

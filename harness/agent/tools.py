@@ -20,6 +20,10 @@ from ..skills import Skill, skill_files
 Answer = tuple[str, Sequence[bytes]]
 MAX_READ_BYTES, MAX_PRINTED, MAX_IMAGE_SIDE, SCRIPT_SECONDS = 256 * 2**10, 30_000, 2000, 300
 _INTERPRETERS = {".py": [sys.executable], ".js": ["node"], ".mjs": ["node"], ".sh": ["sh"]}
+# The editing benchmark sets run_python against the deck tools, so a program cannot import those, or their renderer.
+_RUN_PROGRAM = """import sys
+sys.modules.update(slideproof=None, rpptx=None)
+exec(compile(sys.stdin.buffer.read(), "program.py", "exec"), {"__name__": "__main__"})"""
 
 
 class _Action(msgspec.Struct, forbid_unknown_fields=True):
@@ -121,7 +125,7 @@ class RunPython(_Action):
     code: str
 
     def perform(self, box: "Toolbox") -> Answer:
-        return box.execute([sys.executable, "-"], self.code.encode())
+        return box.execute([sys.executable, "-c", _RUN_PROGRAM], self.code.encode())
 
 
 _SKILL_ACTIONS = (ReadSkill, ReadSkillFile, RunSkillScript)

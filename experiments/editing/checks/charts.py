@@ -2,7 +2,7 @@
 
 import math
 import re
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 from .package import C, Element, Package, R, find, find_all, first, is_on, name_of, value, words_in
 from .snapshot import Chart, Series, Style
@@ -19,17 +19,14 @@ def read_chart(styles: Styles) -> Chart:
     area, legend = find(space, "c:chart/c:plotArea"), find(space, "c:chart/c:legend")
     plots = [plot for plot in area if name_of(plot).endswith("Chart")]
     axes = {value(axis, "c:axId"): axis for axis in area if name_of(axis).endswith("Ax")}
-    pairs = [
-        sorted(find_all(plot, "c:axId"), key=lambda one: name_of(axes[one.get("val")]) == "valAx") for plot in plots
-    ]
-    pairs = [[one.get("val") for one in pair] for pair in pairs]
-    upright = list(dict.fromkeys(pair[-1] for pair in pairs if pair))
-    upright.sort(key=lambda key: value(axes[key], "c:crosses") == "max")
-    named = dict(zip(("y", "y2"), upright, strict=False)) | {
-        "x": pair[0] for pair in pairs if upright[:1] == pair[-1:] != []
-    }
+    pairs = [_axes_of(plot, axes) for plot in plots]
+    scales = list(dict.fromkeys(pair[-1] for pair in pairs if pair))
+    scales.sort(key=lambda axis: value(axis, "c:crosses") == "max")
+    named = dict(zip(("y", "y2"), scales, strict=False))
+    if scales:
+        named["x"] = next(pair[0] for pair in pairs if pair and pair[-1] is scales[0])
     series = [
-        (int(value(one, "c:order", default=0)), _series(styles, plot, one, 1 + upright.index(pair[-1]) if pair else 1))
+        (int(value(one, "c:order", default=0)), _series(styles, plot, one, 1 + scales.index(pair[-1]) if pair else 1))
         for plot, pair in zip(plots, pairs, strict=True)
         for one in find_all(plot, "c:ser")
     ]
@@ -38,7 +35,7 @@ def read_chart(styles: Styles) -> Chart:
         styles.paragraphs(find(space, "c:chart/c:title/c:tx/c:rich")),
         [one for _, one in sorted(series, key=lambda entry: entry[0])],
         None if legend is None else value(legend, "c:legendPos", default="r"),
-        {name: _axis(styles, axes[key]) for name, key in named.items()},
+        {name: _axis(styles, axis) for name, axis in named.items()},
         {
             "text": _font(styles, space),
             "fill": (styles.fill(find(space, "c:spPr")), styles.fill(find(area, "c:spPr"))),
@@ -55,10 +52,16 @@ def show_number(number: float, code: str) -> str:
     bare = re.sub(r'"[^"]*"|\\.', lambda literal: " " * len(literal[0]), code)
     if not (digits := re.search(r"[#0][#0,]*(?:\.([#0]+))?", bare)):
         return f"{number:.10g}"
-    scaled = Decimal(f"{number * (100 if '%' in bare else 1):.12g}")
-    rounded = scaled.quantize(Decimal(1).scaleb(-len(digits[1] or "")), ROUND_HALF_UP)
+    scaled = Decimal(f"{number:.12g}") * (100 if "%" in bare else 1)
+    rounded = scaled.quantize(Decimal(1).scaleb(-len(digits[1] or "")), ROUND_HALF_UP, Context(prec=400))
     shown = f"{rounded:{',' if ',' in digits[0] else ''}f}"
     return re.sub(r'["\\]', "", code[: digits.start()] + shown + code[digits.end() :])
+
+
+def _axes_of(plot: Element, axes: dict[str, Element]) -> list[Element]:
+    """With the value axis last."""
+    found = [axes[key] for one in find_all(plot, "c:axId") if (key := one.get("val")) in axes]
+    return sorted(found, key=lambda axis: name_of(axis) == "valAx")
 
 
 def _points(holder: Element) -> list[str]:
@@ -155,7 +158,7 @@ def _compare_workbook(styles: Styles, space: Element) -> tuple[str, list[str]]:
     """Whether Edit Data would bring up the chart's own numbers, and the sheets that the chart does not use."""
     if not (part := styles.package.target(styles.part, value(space, "c:externalData", R + "id"))):
         return "not in the deck", []
-    if not part.endswith((".xlsx", ".xlsm")):
+    if not part.endswith(".xlsx"):
         return "in another format", []
     sheets, state, used = _sheets(Package(styles.package.read(part))), IN_STEP, set()
     for source in (

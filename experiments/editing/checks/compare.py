@@ -1,6 +1,7 @@
 """Where a result differs from a goal."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from itertools import combinations
@@ -58,7 +59,7 @@ def differences(goal: Any, found: Any, where: str = "") -> Iterator[str]:
             yield f"{where.strip()}: there are {len(found)}, and should be {len(goal)}"
             return
         for number, pair in enumerate(zip(goal, found, strict=True), 1):
-            yield from differences(*pair, f"{where.removesuffix('s')} {number}")
+            yield from differences(*pair, f"{re.sub(r'(?<!serie)s$', '', where)} {number}")
         return
     elif isinstance(goal, int | float) and isinstance(found, float):
         same = math.isclose(goal, found, rel_tol=1e-6, abs_tol=TOLERANCE if isinstance(found, Length) else 0)
@@ -86,7 +87,7 @@ def _parts(goal: Any, found: Any, where: str) -> Iterator[str]:
         elif name == "box" and goal.kind == "group":
             continue  # it follows from the members
         else:
-            yield from differences(wanted, given, f"{where} {name}")
+            yield from differences(wanted, given, where if name in ("table", "chart") else f"{where} {name}")
 
 
 def _paragraph(goal: Paragraph, found: Paragraph, where: str) -> Iterator[str]:

@@ -19,6 +19,8 @@ NAMESPACES = {
 A, C, P, R = (f"{{{NAMESPACES[prefix]}}}" for prefix in "acpr")
 MAX_FILE_BYTES, MAX_UNPACKED_BYTES = 256 * 2**20, 2**30
 EMU = 12700
+# Attributes and elements that programs rewrite as they save, and that show nowhere.
+_INCIDENTAL = {"id", "spid", "grpId", "dirty", "smtClean", "err", "lang", "altLang", "extLst", "endParaRPr", "fld"}
 
 
 class Link(NamedTuple):
@@ -69,15 +71,16 @@ class Package:
 
     def digest(self, part: str, elements: list[Element]) -> str | None:
         """A fingerprint of markup that is only to be kept as it is, whatever the ids and part names in it."""
-        found = []
-        for element in elements:
-            for node in element.iter():
+        found, waiting = [], list(elements)
+        while waiting:
+            if (name := name_of(node := waiting.pop())) not in _INCIDENTAL:
                 attributes = [
                     (key, self._meaning(part, value) if key.startswith(R) else value)
                     for key, value in sorted(node.items())
-                    if key not in ("id", "spid", "grpId")
+                    if key not in _INCIDENTAL
                 ]
-                found.append((node.tag, attributes, (node.text or "").strip()))
+                found.append((name, attributes, (node.text or "").strip()))
+                waiting += node
         return fingerprint(repr(found).encode()) if found else None
 
     def _meaning(self, part: str, key: str) -> object:

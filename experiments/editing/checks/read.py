@@ -30,7 +30,8 @@ def read_snapshot(deck: bytes | Package, theme: Mapping[str, str] | None = None)
         (master,) = package.related(layout, "slideMaster")
         styles = Styles(package, part, themes[master], dict(entries))
         reader = _SlideReader(styles, package.xml(layout), package.xml(master), find(root, "p:defaultTextStyle"))
-        slides.append(replace(reader.read(), number=number, linked_to=part in linked))
+        background = _background(styles, [part, layout, master])
+        slides.append(replace(reader.read(), background=background, number=number, linked_to=part in linked))
     layouts = [part for master in themes for part in package.related(master, "slideLayout")]
     names = {part: value(package.xml(part), "p:cSld", "name", "") for part in (*themes, *layouts)}
     designs = [
@@ -45,7 +46,15 @@ def read_snapshot(deck: bytes | Package, theme: Mapping[str, str] | None = None)
     properties = {"title": "", "creator": ""}
     properties |= {name_of(field): field.text or "" for field in core if name_of(field) in properties}
     size = [Length(int(value(root, "p:sldSz", key)) / EMU) for key in ("cx", "cy")]
-    return Snapshot((size[0], size[1]), slides, properties, designs, list(themes.values()), roles)
+    sections = [section.get("name", "") for section in root.iter("{*}section")]
+    return Snapshot((size[0], size[1]), slides, properties, sections, designs, list(themes.values()), roles)
+
+
+def _background(styles: Styles, parts: list[str]) -> str | None:
+    for part in parts:
+        if (own := find(styles.package.xml(part), "p:cSld/p:bg")) is not None:
+            return replace(styles, part=part).fill(find(own, "p:bgPr")) or styles.color(find(own, "p:bgRef"))
+    return None
 
 
 def _role(mark: Element) -> str:
@@ -68,13 +77,11 @@ class _SlideReader:
         for effect in root.iterfind(f".//{P}cTn[@presetClass]"):
             for key in {target.get("spid") for target in effect.iter(P + "spTgt")}:
                 self.animations[key].append(package.digest(part, [effect]))
-        backdrop = first(*(find(page, "p:cSld/p:bg") for page in (root, self.layout, self.master)))
         comments = [package.xml(one) for one in package.related(part, "comments")]
         slide = Slide(
             value(self.layout, "p:cSld", "name", ""),
             self._shapes(find(root, "p:cSld/p:spTree"), (1, 1, 0, 0)),
             hidden=not is_on(root.get("show", "1")),
-            background=self.styles.fill(find(backdrop, "p:bgPr")) or self.styles.color(find(backdrop, "p:bgRef")),
             transition=package.digest(part, list(root.iter(P + "transition"))),
             comments=[" ".join("".join(comment.itertext()).split()) for listing in comments for comment in listing],
         )

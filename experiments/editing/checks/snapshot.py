@@ -161,6 +161,7 @@ class Snapshot:
     size: tuple[float, float]
     slides: list[Slide]
     properties: dict[str, str]
+    sections: list[str]
     designs: Any
     """Fingerprints of masters and layouts, by name. A result may have more."""
     themes: Any

@@ -84,16 +84,14 @@ class Styles:
         level = 0 if own is None else int(own.get("lvl", 0))
         levels = [None if one is None else one.find(f"{A}lvl{level + 1}pPr") for one in lists]
         chain = [one for one in (own, *levels) if one is not None]
-        # PowerPoint ignores a paragraph's own defRPr on slides, and honours it in charts.
-        heeded = chain if "/charts/" in self.part else [one for one in chain if one is not own]
-        defaults = [found for one in heeded if (found := one.find(A + "defRPr")) is not None]
-        near = find(levels[0], "a:defRPr")
+        defaults = [found for one in chain if (found := one.find(A + "defRPr")) is not None]
+        near = find(own, "a:defRPr"), find(levels[0], "a:defRPr")
         text, styles = "", []
         for run in paragraph:
             if (kind := name_of(run)) in ("r", "br", "fld"):
                 words = {"br": "\v", "fld": "\ufffc"}.get(kind) or run.findtext(A + "t") or ""
                 properties = run.find(A + "rPr")
-                style = self.run([properties, *defaults], self.fill(properties, near) or self.color(reference))
+                style = self.run([properties, *defaults], self.fill(properties, *near) or self.color(reference))
                 text, styles = text + words, styles + [style] * len(words)
         return Paragraph(text, styles, {"level": level, **_format(chain)})
 

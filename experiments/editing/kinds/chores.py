@@ -94,7 +94,10 @@ def prepare_for_client(draft: Draft) -> Asked:
 def import_slide(draft: Draft) -> Asked:
     theirs, after = draft.pick(draft.other_deck().slides[1:]), draft.slide()
     draft.goal.slides.insert(after.number, goals.duplicate(theirs))
-    said = f"Bring slide {theirs.number} of {SISTER_FILE} into this deck, with any notes, right after {draft.where(after)}."
+    said = (
+        f"Bring slide {theirs.number} of {SISTER_FILE} into this deck, with any notes,"
+        f" right after {draft.where(after)}."
+    )
     return said, [op("copy_slide", theirs, source=SISTER_FILE, to=after.number + 1)]
 
 
@@ -122,7 +125,10 @@ def refresh_table(draft: Draft) -> Asked:
         [goals.cell_like(new.text, old) for old, new in zip(*rows, strict=True)]
         for rows in zip(table.rows, fresh.table.rows, strict=True)
     ]
-    said = f"Slide {source.number} of {SISTER_FILE} has newer numbers. Put them into {draft.the(slide, shape)}, in our formatting."
+    said = (
+        f"Slide {source.number} of {SISTER_FILE} has newer numbers."
+        f" Put them into {draft.the(slide, shape)}, in our formatting."
+    )
     return said, [update(slide, shape, rows=[[cell.text for cell in row] for row in table.rows])]
 
 

@@ -27,6 +27,8 @@ class Draft:
     """Starts as the deck is."""
     sister: Callable[[], tuple[bytes, Snapshot]] | None = None
     files: dict[str, bytes] = field(default_factory=dict)
+    had_a_choice: bool = False
+    """Another draw might go another way."""
 
     def __post_init__(self) -> None:
         self.story = Story.draw(self.random)
@@ -35,6 +37,7 @@ class Draft:
     def pick(self, options: Iterable[T]) -> T:
         if not (listed := list(options)):
             raise Unfit
+        self.had_a_choice |= len(listed) > 1
         return self.random.choice(listed)
 
     def say(self, *wordings: str) -> str:

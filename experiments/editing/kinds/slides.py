@@ -51,7 +51,10 @@ def add_slide(draft: Draft) -> Asked:
     draft.goal.slides.insert(
         after.number, goals.new_slide(draft.goal, CONTENT_LAYOUT, title, goals.bullet_list(*points))
     )
-    said = f'After {draft.where(after)}, add a "{CONTENT_LAYOUT}" slide titled "{title}", with the bullets {quoted(points)}.'
+    said = (
+        f'After {draft.where(after)}, add a "{CONTENT_LAYOUT}" slide titled "{title}",'
+        f" with the bullets {quoted(points)}."
+    )
     return said, [{"op": "add_slide", "layout": CONTENT_LAYOUT, "at": after.number + 1, "title": title, "body": points}]
 
 
@@ -61,12 +64,12 @@ def change_layout(draft: Draft) -> Asked:
     )
     if sorted(draft.goal.layouts.get("Two Content", ())) != ["body", "body", "title"]:
         raise Unfit
-    slide.layout = "Two Content"
+    slide.layout, slide.background = "Two Content", ANY
     for shape in (shape for shape in slide.shapes if shape.role):
         shape.box, shape.frame = ANY, ANY
         for paragraph in shape.paragraphs:
-            paragraph.format |= {"indent": ANY, "spacing": ANY}
-            goals.restyle(paragraph, size=ANY)
+            paragraph.format |= dict.fromkeys(("align", "bullet", "indent", "spacing"), ANY)
+            goals.restyle(paragraph, size=ANY, color=ANY, font=ANY)  # the new layout has its say
     said = f'Switch {draft.where(slide)} to the "Two Content" layout. Its text stays together, on the left.'
     return said, [op("update", slide, layout="Two Content")]
 

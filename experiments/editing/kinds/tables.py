@@ -92,7 +92,10 @@ def merge_cells(draft: Draft) -> Asked:
     row, count = table.rows[y], len(table.widths)
     row[1:] = [replace(goals.cell_like(text, *row[1:]), span=(1, count - 1)), *[COVERED] * (count - 2)]
     row[1].paragraphs[0].format = ANY  # it may well be centred
-    said = f'In {draft.the(slide, shape)}, merge all the cells to the right of "{row[0].text}" into one that says only "{text}".'
+    said = (
+        f"In {draft.the(slide, shape)}, merge all the cells to the"
+        f' right of "{row[0].text}" into one that says only "{text}".'
+    )
     return said, [
         op("merge_cells", slide, id=shape.id, row=y + 1, col=[2, count]),
         update(slide, shape, cells=[{"row": y + 1, "col": 2, "text": text}]),
