@@ -22,7 +22,7 @@ from slideproof.validators.judge import finish_run
 from timing import SLIDEPROOF, Timing, corpus, print_table, time_command
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from support import book_runs  # noqa: E402
+from support import book_runs
 
 RUNS = int(os.environ.get("SLIDEPROOF_BENCH_RUNS", "100"))
 CALLS = 114  # as in the book's run

@@ -131,9 +131,9 @@ def write_book_run(folder, runtime, turns, skill=STAND_IN, grid=None):
         (folder / file).write_text(json.dumps(record))
     (folder / "prompt.txt").write_text("Make a deck.\n" if name == "kimi" else "/pptx\n\nMake a deck.\n")
     link = "kimi-skills/pptx" if name == "kimi" else ".claude/skills/pptx"
-    with (folder / f"{name}_stream.jsonl").open("w") as stream:
+    with (folder / f"{name}_stream.jsonl").open("w", encoding="utf-8", errors="backslashreplace") as stream:
         for event in _events(runtime, turns):
-            stream.write(json.dumps(event, separators=(",", ":")).replace(LINK, link) + "\n")
+            stream.write(json.dumps(event, separators=(",", ":"), ensure_ascii=False).replace(LINK, link) + "\n")
     return folder
 
 

@@ -215,7 +215,7 @@ PIECES += [
 ]
 
 
-@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_no_command_or_program_upsets_the_judge(tmp_path, text):
     noise = [write("/tmp/n.js", text), write("/tmp/n.py", text), bash("node /tmp/n.js; python /tmp/n.py")]

@@ -144,13 +144,24 @@ def _output_flaw(evidence: Evidence, history: History, step: Step, sound: list[D
     world = history.world
     for name in map(evidence.protocol.fill, step.makes):
         path, suffix = history.path(name), posixpath.splitext(name)[1]
-        if path in world.files and world.files[path].foreign and (step.library or _names(sound, path)):
+        directed = bool(step.takes) and all(_is_directed(deed) for deed in sound)
+        if path in world.files and world.files[path].foreign and (step.library or directed or _names(sound, path)):
             return f"the final {name} is {world.files[path].foreign}"
+        if path in world.written:
+            continue
         written = [[file for file in deed.launch.writes if file.endswith(suffix)] for deed in sound if deed.launch]
         elsewhere = all(files and path not in files and UNKNOWN not in "".join(files) for files in written)
-        if elsewhere and path not in world.written and (world.last_named(path) or 0) < sound[0].line:
+        if elsewhere and (world.last_named(path) or 0) < sound[0].line:
             return f"it made {posixpath.basename(written[0][0])}, and nothing turns that into {name}"
+        if directed and not _names(sound, path) and world.last_named(path) is None:
+            return f"it was told to write elsewhere, and nothing turns that into {name}"
     return ""
+
+
+def _is_directed(deed: Deed) -> bool:
+    """It was given an output as well as its input, in words that are all known."""
+    args = deed.launch.args if deed.launch and not deed.launch.imported else []
+    return len(args) > 1 and not any(arg.startswith("-") for arg in args[:2]) and UNKNOWN not in "".join(args)
 
 
 def _names(deeds: list[Deed], path: str) -> bool:

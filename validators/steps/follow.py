@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ...base.errors import InputError
 from ...base.files import read_text
 from ..evidence import Evidence
+from ..protocol import Step
 from ..skilltext import skill_body_sha256, text_sha256
 from ..streams import Call, End, Malformed, Result, Said, SkillBody, TaskEnd
 from .commands import run_file
@@ -204,6 +205,7 @@ class _Follower:
         output = result.text.replace("\r\n", "\n")
         output = output if len(output) < 2 * _MOST_OUTPUT else output[:_MOST_OUTPUT] + output[-_MOST_OUTPUT:]
         read_only = record is not None and record.sandbox != "none"
+        world.effects.failed = not result.ok and not result.task
         world.effects.refused = bool(_REFUSED.search(output)) if read_only else False
         home = re.match(r"/root|/(Users|home)/[^/]+", self.history.workspace)
         cwd = posixpath.join(self.cwd, str(call.arguments.get("cwd") or "."))
@@ -249,12 +251,19 @@ class _Follower:
                 flaw = flaw_of(launch, self.world.effects, result.ok, output, step.prints)
             proof = "a command's success" + (", through the agent's own script" if launch.imported else "")
             self._did("run", step.file or "", result.call.line, flaw, proof).launch = launch
-            made = [self.history.path(self.evidence.protocol.fill(name)) for name in step.makes]
-            named = any(path in (name, posixpath.splitext(name)[0]) for name in made for path in launch.inputs)
-            for name in made if named and (not flaw or (result.ok and launch.origin is None)) else ():
-                stem, suffix = posixpath.splitext(name)
-                for sheet in [name, *self.world.glob(f"{stem}-[0-9]*{suffix}", "/")]:
-                    self.world.write(sheet, foreign=f"made by {launch.path}, which is not the skill's" if flaw else "")
+            self._made(
+                step, launch, worked=not flaw, impostor=result.ok and (launch.origin is None or bool(launch.edits))
+            )
+
+    def _made(self, step: Step, launch: Launch, *, worked: bool, impostor: bool) -> None:
+        """A run that was pointed at one of the step's outputs has made them all anew."""
+        made = [self.history.path(self.evidence.protocol.fill(name)) for name in step.makes]
+        targets = {*launch.inputs, *(launch.writes if launch.called and not worked else ())}
+        if (worked or impostor) and any(targets & {name, posixpath.splitext(name)[0]} for name in made):
+            foreign = "" if worked else f"the work of a changed or other {posixpath.basename(launch.path)}"
+            for stem, suffix in map(posixpath.splitext, made):
+                for sheet in [stem + suffix, *self.world.glob(f"{stem}-[0-9]*{suffix}", "/")]:
+                    self.world.write(sheet, foreign=foreign)
 
     def _kept_text(self, path: str) -> str | None:
         name = posixpath.relpath(path, self.history.path("."))

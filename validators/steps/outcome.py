@@ -13,6 +13,7 @@ _FAILURE = re.compile(
     re.M,
 )
 _SHORTEST_PHRASE = 4
+_NO_OUTPUT = "Command executed successfully."  # Kimi's words for it
 
 
 def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str | None) -> str:
@@ -31,13 +32,17 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str
         return "" if not launch.last and not blamed and failure and (spoke or went_on) else "the command failed"
     if spoke and not blamed:
         return ""
-    if failure and (not place.decisive or (launch.imported and (blamed or effects.programs == 1))):
+    swallowed = launch.imported and (blamed or effects.programs == 1)
+    if failure and (not place.decisive or swallowed or (prints and place.shown and effects.programs == 1)):
         line = output[output.rfind("\n", 0, failure.end() - 1) + 1 :].partition("\n")[0].strip()
-        return f"the command hides the script's exit status, and its output shows a failure: {line[:120]!r}"
+        return f"the call succeeded, but its output shows a failure: {line[:120]!r}"
     if place.decisive:
         return ""
     if not place.sure:
         return "it stands in a branch or a background job, and nothing shows that it ran to its end"
     if not (place.heard or place.log in effects.shown):
         return "the command hides both the script's exit status and its errors"
+    own = set(output.split("\n")) - {*"".join(effects.echoed).split("\n"), "", _NO_OUTPUT}
+    if place.shown and any(phrases) and not own:
+        return "the command hides the script's exit status, and the script's closing message never came"
     return ""

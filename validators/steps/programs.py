@@ -35,7 +35,7 @@ class Program(Walker):
     _search: list[str] = field(default_factory=list)
     _writes: list[str] = field(default_factory=list)
     _modules: dict[str, Any] = field(default_factory=dict)
-    _from_scratch: bool = False
+    _foreign: str = ""  # why a deck that it saves does not come of the skill, unless it calls the skill
     _source: str = ""
 
     def run(self, source: str) -> None:
@@ -80,8 +80,10 @@ class Program(Walker):
         elif dotted in ("console.log", "console.info", "print") and not self.handling:
             for launch in self._libraries:
                 launch.prints += [arg for arg in args if isinstance(arg, str)]
-        elif name in ("Presentation", "addSlide"):
-            self._from_scratch |= name == "addSlide" or not (args or named)
+        elif name == "addSlide" or (name == "Presentation" and not (args or named)):
+            self._foreign = "built from nothing by a program that does not use the skill"
+        elif name == "Presentation" and (opened := shell.world.files.get(shell.path(as_string(first)))):
+            self._foreign = opened.foreign
         elif name == "run_path":
             self.execute(
                 shell, ["python", as_string(first), *map(as_string, as_list(scope["sys.argv"])[1:])], self.place
@@ -101,8 +103,7 @@ class Program(Walker):
         self._writes.append(path)
         uses_skill = any(launch.called and launch.origin for launch in self._libraries)
         if path.endswith(".pptx") or (world.files.get(path) and not world.files[path].text):
-            scratch = self._from_scratch and not uses_skill
-            world.write(path, foreign="built from nothing by a program that does not use the skill" * scratch)
+            world.write(path, foreign="" if uses_skill or world.effects.failed else self._foreign)
         else:
             world.alter(path, self._source)
 

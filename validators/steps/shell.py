@@ -19,6 +19,7 @@ _QUIET_TEST = re.compile(r"(\[|!|\(\(|(test|grep|cmp|diff|which|type|command)\b)
 class Outcome(NamedTuple):
     ok: bool | None = None  # None when only running it would tell
     output: str = UNKNOWN
+    file: str = ""  # the output is this file, unchanged
 
 
 @dataclass
@@ -142,7 +143,10 @@ class Shell:
                 place = replace(place, heard=False, log=outputs[-1][0]) if "&" in operator else place
         outcome = self.statement(item.node, place, stdin, extra)
         for path, append in outputs:
-            self.world.write(path, outcome.output, append=append)
+            if outcome.file not in ("", path) and not append:
+                self.world.copy(outcome.file, path)
+            else:
+                self.world.write(path, outcome.output, append=append)
         return Outcome(outcome.ok, "") if outputs else outcome
 
     def statement(self, node: Node, place: Place, stdin: str | None, extra: list[Node]) -> Outcome:

@@ -53,7 +53,9 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
                     world.write(shell.path(value), foreign="a download")
         case "find" | "xargs" | "git" | "patch" if not {"__pycache__", "*.pyc", "node_modules"} & set(args):
             how = " ".join([*args, stdin or ""])
-            if name == "patch" or re.search(r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm)\b", " ".join(args)):
+            if name == "patch" or re.search(
+                r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm|checkout|switch|pull)\b", " ".join(args)
+            ):
                 folders = [value for option, value in pairwise(args) if option in ("-d", "-C")]
                 base = posixpath.join(shell.cwd, *folders)
                 patched = [".", *re.findall(r"^\+\+\+ (?:b/)?(\S+)", stdin or "", re.M)]
@@ -65,8 +67,9 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
         case _ if not _READ_ONLY.fullmatch(name):
             world.start_program([*args, *map(posixpath.basename, args)])
             how = " ".join(args)
+            unpacks = name == "unzip" or (name == "tar" and bool(re.match(r"-?\w*x", how)))
             for arg in args:
-                _maybe_changed(shell, shell.path(arg.removeprefix("of=")), how, folders=False)
+                _maybe_changed(shell, shell.path(arg.removeprefix("of=")), how, folders=unpacks)
     return Outcome()
 
 
@@ -156,4 +159,5 @@ def _show(shell: Shell, name: str, args: list[str], place: Place, stdin: str | N
         world.effects.pages[-1] = origin, offset + first - 1, last and offset + last - 1
     if name != "cat" or len(paths) != len(args):
         return Outcome()
-    return Outcome(None, "".join(world.source(path) or UNKNOWN for path in paths) if paths else stdin or "")
+    output = "".join(world.source(path) or UNKNOWN for path in paths) if paths else stdin or ""
+    return Outcome(None, output, paths[0] if len(paths) == 1 else "")

@@ -25,6 +25,7 @@ _FUNCTIONS |= {"generator_function_declaration", "method_definition"}
 _BLOCKS = {"program", "module", "statement_block", "block"}
 _FIRST_PART = {"await_expression", "await", "parenthesized_expression", "template_substitution", "interpolation"}
 _CONSTANTS = {"true": True, "True": True, "1": True, "false": False, "False": False, "0": False, "null": False}
+_MOST_ROUNDS = 6
 _EXITS = re.compile(r"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
 
 
@@ -106,9 +107,11 @@ class Walker:
                 return [taken, *(self.value(other, scope) for other in others)][-1 if truth is False else 0]
             case "for_in_statement" | "for_statement" if child(node, "right"):
                 items = self.value(child(node, "right"), scope)
-                if text(child(node, "right")) != "[]":
-                    self._bind(child(node, "left"), items[0] if isinstance(items, list) and items else None, scope)
+                for item in [] if text(child(node, "right")) == "[]" else as_list(items)[:_MOST_ROUNDS] or [None]:
+                    self._bind(child(node, "left"), item, scope)
                     self.value(child(node, "body"), scope)
+            case "try_statement":
+                return [self.value(part, scope) for part in inner][0]
             case "catch_clause" | "except_clause":
                 self._handle(lambda: [self.value(part, scope) for part in inner])
             case "call_expression" | "call" | "new_expression":
@@ -130,7 +133,9 @@ class Walker:
                 self.value(statement, scope)
         for statement in statements:
             value = self.value(statement, scope)
-            if _EXITS.match((statement.text or b"")[:20].decode(errors="replace")):
+            if (statement.type == "try_statement" and value is not None) or _EXITS.match(
+                (statement.text or b"")[:20].decode(errors="replace")
+            ):
                 return value
         return None
 
@@ -239,7 +244,8 @@ class Walker:
 def attribute(owner: Any, name: str) -> Any:
     if isinstance(owner, Library) or (isinstance(owner, Function) and name in ("call", "apply", "default")):
         return owner if name not in ("toString", "name", "length") else None
-    return owner.get(name, owner.get(f"exports.{name}")) if isinstance(owner, dict | ChainMap) else None
+    keys = (name, f"exports.{name}", f"module.exports.{name}")
+    return next((owner[key] for key in keys if key in owner), None) if isinstance(owner, dict | ChainMap) else None
 
 
 def as_string(value: Any) -> str:

@@ -79,6 +79,7 @@ class Effects:
     programs: int = 0
     as_kept: dict[str, int] = field(default_factory=dict)
     fuel: int = 300_000
+    failed: bool = False
     refused: bool = False  # the call's writes to the skill did not take effect
 
 
