@@ -32,7 +32,8 @@ def xy_plot(series: Mapping[str, Sequence[Point]], x_label: str, y_label: str, *
         for x, (y, low, high) in values:
             marks.append(_line(across(x), up(low), across(x), up(high), colour) + _dot(across(x), up(y), colour))
         marks.append(_dot(_WIDTH - 166, 24 + 20 * index, colour) + _text(_WIDTH - 156, 28 + 20 * index, name, "start"))
-    return _svg(marks, max(330, 40 + 20 * len(points)), f"{y_label} by {x_label}")
+    width = max(_WIDTH, _WIDTH - 150 + 7 * max(map(len, points), default=0))  # room for the legend
+    return _svg(marks, width, max(330, 40 + 20 * len(points)), f"{y_label} by {x_label}")
 
 
 def interval_plot(rows: Mapping[str, Estimate], label: str, *, percent: bool = False) -> Markup:
@@ -48,7 +49,7 @@ def interval_plot(rows: Mapping[str, Estimate], label: str, *, percent: bool = F
         y = 20 + 24 * index
         marks.append(_text(328, y + 4, name if len(name) <= 52 else name[:51] + "…", "end"))
         marks.append(_line(across(low), y, across(high), y, _COLOURS[0]) + _dot(across(value), y, _COLOURS[0]))
-    return _svg(marks, bottom + 48, label)
+    return _svg(marks, _WIDTH, bottom + 48, label)
 
 
 class _Axis:
@@ -92,6 +93,6 @@ def _dot(x: float, y: float, colour: str) -> Markup:
     return Markup('<circle cx="{:.1f}" cy="{:.1f}" r="4" fill="{}"/>').format(x, y, colour)
 
 
-def _svg(marks: Sequence[Markup], height: float, label: str) -> Markup:
+def _svg(marks: Sequence[Markup], width: float, height: float, label: str) -> Markup:
     frame = '<svg viewBox="0 0 {0} {1}" width="{0}" role="img" aria-label="{2}" font-size="12" fill="#1b2430">{3}</svg>'
-    return Markup(frame).format(_WIDTH, height, label, Markup().join(marks))
+    return Markup(frame).format(width, height, label, Markup().join(marks))

@@ -98,7 +98,11 @@ def _rate(outcomes: Sequence[bool]) -> Mapping[str, Any] | None:
 
 
 def _mean(values: Sequence[float]) -> Mapping[str, Any] | None:
-    return stats.mean(values)._asdict() if values else None
+    """Of amounts that cannot be negative."""
+    if not values:
+        return None
+    mean = stats.mean(values)
+    return mean._replace(low=mean.low and max(0.0, mean.low))._asdict()
 
 
 def _pass_at_k(trials: Sequence[Trial]) -> dict[str, float]:

@@ -57,9 +57,9 @@ def write_trials_page(path: Path, summary: Mapping[str, Any]) -> None:
     def estimates(field: str) -> dict[str, Estimate]:
         return {name: Estimate(**cell[field]) for name, cell in cells.items() if cell[field]}
 
-    curves = {name[-26:]: [(int(k), 100 * p) for k, p in cell["pass_at_k"].items()] for name, cell in cells.items()}
+    curves = {name: [(int(k), 100 * p) for k, p in cell["pass_at_k"].items()] for name, cell in cells.items()}
     plots = {"Pass rate": interval_plot(estimates("pass_rate"), "share of trials that passed", percent=True)}
-    if any(len(points) > 1 for points in curves.values()) and len(curves) == len(cells):
+    if any(len(points) > 1 for points in curves.values()):
         plots["pass@k"] = xy_plot(curves, "attempts, k", "at least one passes, %")
     if summary["cost_usd"]:
         plots["Cost"] = interval_plot(estimates("cost_usd"), "USD a run")
