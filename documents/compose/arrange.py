@@ -101,9 +101,10 @@ def _frame(content: Content, layout: Layout, tight: bool = False) -> tuple[Arran
 def _balanced(title: str, slot: Slot) -> Slot:
     """Narrowed where a title would otherwise leave a word or two alone on its second line."""
     lines = text.lines(title, slot)
-    if len(lines) != 2 or lines[1].width > 0.3 * lines[0].width or slot.centred:
+    if len(lines) != 2 or lines[1].width > 0.45 * lines[0].width or slot.centred:
         return slot
-    narrow = replace(slot, box=slot.box._replace(x1=round(slot.box.x0 + 0.8 * slot.box.width)))
+    width = min(0.85 * slot.box.width, 0.72 * (lines[0].width + lines[1].width) + 2 * slot.inset)
+    narrow = replace(slot, box=slot.box._replace(x1=round(slot.box.x0 + width)))
     return narrow if len(text.lines(title, narrow)) == 2 else slot
 
 
@@ -149,6 +150,7 @@ def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) ->
             fitted = exhibit.fit(whole._replace(x1=whole.x1 - share * whole.width - GAP))
             room = whole._replace(x1=whole.x0 + max(fitted.width if fitted else 0, 0.5 * whole.width))
             body = replace(layout["body"], box=whole._replace(x0=room.x1 + GAP))
+            body = replace(body, size=min(body.size, COMFORTABLE)) if body.box.width < 280 else body
         if name == "Exhibit above Text":
             body = replace(layout["body"], size=min(size, layout["body"].size))
             needs, bottom = text.height(bullets, body) + 8, body.box.y1
@@ -170,7 +172,7 @@ def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) ->
             if not (body := replace(body, size=airy.size) if airy and narrow else fit(bullets, body)):
                 return None
             page.put(bullets, body)
-            page.merit *= (body.size / COMFORTABLE) ** (0.9 if body.size < COMFORTABLE else 0.3)
+            page.merit *= (body.size / COMFORTABLE) ** (1.5 if body.size < COMFORTABLE else 0.3)
         return page
 
     if bullets:

@@ -84,6 +84,8 @@ def load_theme(theme: str | Theme) -> Theme:
     if not theme.lower().endswith(".json"):
         raise InputError(f"there is no theme {theme!r}; allowed: {', '.join(THEMES)}, or a .json file")
     try:
-        return msgspec.convert(read_json(Path(theme)), Theme)
+        return msgspec.convert(read_json(Path(theme)), Theme, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(f"{theme}: {error}; the fields are: {', '.join(Theme.__struct_fields__)}") from error
+        raise InputError(
+            f"{theme}: {error}. Colours are RRGGBB, with no #. The fields are: {', '.join(Theme.__struct_fields__)}"
+        ) from error

@@ -115,7 +115,7 @@ class Claims:
         score = bonus + 2 * similarity(vector, self.thesis) - max(0, prose.length(text) - 120) / 260
         score -= max(0, jargon - 3) * 0.05 + jargon * 0.08 * self.plain_words + 0.2 * (len(vector) < 5)
         score -= 0.25 * (not prose.has_verb(text))
-        score -= 0.2 * ("vague" in cues) + 0.15 * ("setup" in cues and place[1] == "results")
+        score -= 0.35 * ("vague" in cues) + 0.15 * ("setup" in cues and place[1] == "results")
         return Claim(text, *place, score, vector, cues, prose.is_dependent(text))
 
 

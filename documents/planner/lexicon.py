@@ -61,7 +61,7 @@ DEBRIS = re.compile(
     rf"|\bet al\b|\b{_PART}\(?[\dIVX]|\b(?i:section|file) [A-Z]\d?\b|(?<![\d%])\(\s*(?:\d{{1,2}}|[a-h]|[ivx]+)?\s*\)"
     r"|[a-z]- (?!and|or|to)[a-z]|[a-z]{2}\.\d|\b[A-Za-z]{24,}| [A-Z]\.$|[a-z] The [a-z]|^\d+\.\d+\."  # torn or joined
     r"|\b(?:in|of|by|from|to|see|with|as|and|the|like)\s*[,.;](?:\s|$)|\b(?:from|of|by) (?:with|in|for)\b"  # a hole
-    r"|^[\w -]{3,24}: [a-z]|^(?:Suppose|Note|Consider|See|Assume|Imagine)\b|\bthe (?:first|last|other) (?:two|three)\b"
+    r"|^[\w -]{3,24}: [a-z]|^(?:Suppose|Note|Consider|See|Assume|Imagine)\b|\b[Tt]he (?:first|last) (?:two|three)\b"
     r"|(?i:\b(?:as follows|the following|in what follows|(?:rest|remainder) of th|is organi[sz]ed|the above|appendix"
     r"|(?:this|next|previous|last) (?:section|figure|table)|aforementioned|supplementa|acknowledg|we thank|the reader"
     r"|(?:described|discussed|detailed|mentioned|shown|given|defined|see) (?:above|below|earlier|later)|best viewed"
@@ -72,7 +72,7 @@ DEPENDENT = re.compile(
     r"|the (?:other|same|second|third)|the (?:first|final|last|next) (?:is|of|one|method|approach|step|assumption)"
     r"|our (?:second|third|other)|for (?:example|instance|this|that)|in (?:this|that|these|both|such|(?:the )?other)"
     r"|to do (?:so|this)|doing so|let|where|which|one is|(?:each|all)(?: of)? these|after (?:this|that|such))\b"
-    rf"(?! {_SELF}\b)|这|该|其|它|此|而|即|也|并|在该",
+    rf"(?! {_SELF}\b)|这|该|其|它|此|而|即|也|并|在该|为此",
     re.IGNORECASE,
 )
 
@@ -112,7 +112,8 @@ EMBEDDED = re.compile(r"(?<=\w)[ ,]+(?:that|which|who|where|whether|when|if|how|
 SUBORDINATE = re.compile(r"(?i)(?:(?:al)?though|while|whereas|since|because|if|when\w*|as|given|once|un\w{3,4})\b")
 DANGLING = re.compile(
     r"(?:ed|ly|ing|\b(?:is|are|was|were|be|been|and|or|but|not|of|by|to|in|into|on|at|as|for|with|without|from|than"
-    r"|through|about|before|after|when|while|even|both|also|only|such|done|made|built|given|shown|found|the|an?))$"
+    r"|through|about|before|after|when|while|even|both|also|only|such"
+    r"|(?:two|three|four|several) \w+|done|made|built|given|shown|found|the|an?))$"
 )
 ESSENTIAL = re.compile(
     r"\b(?:but|except|unless|only (?:if|when)|provided)\b|[,—] ?(?:is|are|was|were|has|have|can|it|we|they)\b"
@@ -143,10 +144,10 @@ _CUES = {
     "setup": r"\b(?:we|were|was) (?:\w+ )?(?:set|used?|train(?:ed)?|ran|run|follow(?:ed)?|performed|chosen?|estimate"
     r"|generated?|initiali[sz]ed|implement(?:ed)?|consider)\b",
     "ours": rf"\b(?:we|our|proposed|this {_SELF})\b|本文|我们",
-    "vague": rf"(?<=\w )(?:this|these|those|such) (?!{_SELF}|as\b|that\b)|\b(?:that \w+|this)\.?$",
+    "vague": rf"(?<=[\w,] )(?:this|these|those|such) (?!{_SELF}|as\b|that\b)|\b(?:that \w+|this)\.?$|这些|上述",
     "pointer": r"\b(?:illustrates|depicts|denotes?|refer|we call|error bars?|axis|panels?|dashed|circles?|dots|bold"
     r"|(?:are|is) shown|shown (?:in|as|are)|(?:un)?listed|indicated|plotted|marked|highlighted|parenthes[ie]s"
-    r"|figures?|columns|rows?|plots?)\b(?! that)",
+    r"|indicates?|solid|shaded|in (?:red|blue|green|gr[ae]y|black)|figures?|columns|rows?|plots?)\b(?! that)",
 }
 CUES = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _CUES.items()}
 

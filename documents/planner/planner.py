@@ -129,7 +129,9 @@ class _Talk:
     def _write(self, topic: Topic, required: bool) -> Slide | None:
         """None if what is left of the topic's claims would make a thin slide."""
         pool = self._unsaid(topic)
-        lead, title = choose_title(topic, pool, self.claims)
+        lead, title = choose_title(
+            topic, {c: s for c, s in pool.items() if not repeats(c, self.said, 0.8)}, self.claims
+        )
         if lead or prose.has_verb(title):
             point = self.claims.vector(title)
             pool = {c: s for c, s in pool.items() if not c.text.startswith(title) and similarity(c.vector, point) < 0.6}
@@ -140,7 +142,7 @@ class _Talk:
         if required and lead and not chosen and not topic.exhibit and not topic.numbers:
             chosen, lead, title = [lead], None, topic.name
         enough = 2 if topic.numbers else 1 if required else min(2, self.bullets)
-        stale = any(title == slide.title for slide in self.slides.values()) or not (title or required)
+        stale = not required and (not title or any(title == slide.title for slide in self.slides.values()))
         if not isinstance(topic.exhibit, Visual) and (stale or len(chosen) < enough):
             return None
         spent = [lead, *chosen] if lead else chosen

@@ -70,6 +70,7 @@ def shorten(sentence: str, most: int, boldly: bool = True) -> str | None:
             head = text[: end.start()]
             torn = pattern is lexicon.MEANS and (lexicon.EMBEDDED.search(head) or lexicon.DANGLING.search(head))
             torn = torn or (text.startswith("and the", end.end()) and not VERB.search(text, end.end()))  # in a list
+            torn = torn or (end[0].startswith(":") and lexicon.DANGLING.search(head))
             fits = _SHORTEST < length(head) <= most
             if fits and not torn and _stands_alone(head) and not lexicon.ESSENTIAL.search(text, end.end()):
                 return head
@@ -89,7 +90,8 @@ def headline(sentence: str, most: int) -> str | None:
     title = shorten(point, most)
     if not title and (proposal := lexicon.PROPOSAL.match(sentence)) and length(proposal[0]) <= most:
         title = proposal[0]
-    return title if title and has_verb(title + point[-1:]) else None
+    reported = point != sentence and title == point.rstrip(".")  # what follows "we show that" is a clause
+    return title if title and (reported or has_verb(title + point[-1:])) else None
 
 
 def caption_title(caption: str, most: int) -> str | None:

@@ -49,14 +49,14 @@ def story_topics(claims: Claims) -> Iterator[Topic]:
     first = next((i for i, claim in enumerate(opening) if "idea" in claim.cues), len(opening))
 
     setting = (claim for claim in (*abstract[:turn], *opening[: max(first, 6)]) if "ours" not in claim.cues)
-    problem = weigh(setting, problem=0.45, idea=-0.6, finding=-0.2)
+    problem = weigh(setting, problem=0.6, idea=-0.6, finding=-0.2)
     early = {claim: score + 0.25 / (1 + place / 3) for place, (claim, score) in enumerate(problem.items())}
     yield Topic("background", FIRST, 3, early, title_cue="problem")
 
     aims = [claim for place, claim in enumerate(opening) if place >= first or (place > 3 and "ours" in claim.cues)]
     ideas = [c for c in (*abstract[turn:verdict], *aims) if not ("finding" in c.cues and quantity(c.text))]
     ideas += claims.of("method")[: max(0, 5 - len(ideas))]
-    yield Topic("method", FIRST, 2.5, weigh(ideas, idea=0.4, finding=-0.1, overview=0.1), title_cue="idea")
+    yield Topic("method", FIRST, 2.5, weigh(ideas, idea=0.4, ours=0.25, finding=-0.1, method=-0.6), title_cue="idea")
 
     yield from _findings(claims, abstract[turn:])
 
@@ -64,7 +64,7 @@ def story_topics(claims: Claims) -> Iterator[Topic]:
     own = [c for c in closing if c.section == closing[-1].section] if len(closing) > 40 else closing
     ending = own or claims.of("discussion")[-12:] or claims.body[-4:]
     takeaways = weigh(abstract[turn:verdict], finding=0.3, overview=-0.9)
-    takeaways |= weigh((*abstract[verdict:], *ending), finding=0.3, verdict=0.2, idea=0.2, setup=-0.3, overview=-0.3)
+    takeaways |= weigh((*abstract[verdict:], *ending), finding=0.3, verdict=0.2, idea=0.2, setup=-0.3, overview=-0.55)
     yield Topic("conclusion", FIRST, 1.9, takeaways, title_cue="finding")
 
     ahead = (claim for claim in claims.of("discussion", "conclusion") if claim.cues & {"outlook", "problem"})

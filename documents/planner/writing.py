@@ -27,6 +27,7 @@ def choose_title(topic: Topic, pool: Pool, claims: Claims) -> tuple[Claim | None
             continue
         merit = score + 0.4 * cued + 0.6 * ("verdict" in claim.cues and claim.role != "overview") - _awkwardness(title)
         merit += 0 if topic.exhibit else similarity(claim.vector, claims.thesis)
+        merit += 0.4 * (topic.role == "conclusion" and bool(claim.cues & {"ours", "finding"}))
         merit -= 0.5 * ("setup" in claim.cues and topic.role != "method")
         merit += 2 * alike - 2 * bool(quantity(claim.text)) if topic.numbers else 0
         if merit > floor:
@@ -57,8 +58,11 @@ def choose_bullets(pool: Pool, lead: Claim | None, count: int, room: int, likene
             follows = any(_follows(claim, other) for other in chosen)
             if prose.length(claim.text) > room or (claim.dependent and not follows) or repeats(claim, said, likeness):
                 continue
-            score = max(score, (score + sequels[claim]) / 2 + 0.1) if left else score
+            score = max(score, (score + sequels[claim]) / 2 + 0.15) if left else score
             score += 0.15 * follows + 0.15 * any(other.paragraph == claim.paragraph for other in said)
+            score -= 1.5 * any(
+                other.text.split()[:2] == claim.text.split()[:2] for other in said if "idea" in other.cues
+            )
             scores[claim] = score + (0.4 * similarity(claim.vector, lead.vector) if lead else 0)
         if not scores:
             break

@@ -98,4 +98,6 @@ def test_every_paper_in_the_corpus(corpus):
         outline = plan(paper)
         assert_sound(outline, paper)
         assert 10 <= len(outline.slides) + 1 <= 15, path.name
+        closing = " ".join(s.text for part in paper.sections[-2:] for s in part.sentences if not part.appendix)
+        assert not closing or any(bullet[5:25] in closing for bullet in outline.slides[-1].bullets), path.name
         assert len(plan(paper, slides=18).slides) == 17, path.name
