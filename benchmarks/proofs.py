@@ -39,7 +39,7 @@ def cut(image: Image.Image, box: tuple, dpi: int) -> Image.Image:
 
 def crop_cases(path: Path, page: pymupdf.Page, box: tuple) -> Iterator[tuple[str, Image.Image]]:
     dpi, number = CHANCE.choice([72, 100, 150, 200, 300]), str(page.number + 1)
-    poppler = subprocess.check_output(["pdftoppm", "-cropbox", "-r", str(dpi), "-f", number, "-l", number, path])
+    poppler = subprocess.check_output(["pdftoppm", "-q", "-cropbox", "-r", str(dpi), "-f", number, "-l", number, path])
     yield (
         "honest: pdftoppm, 72 to 300 dpi",
         cut(Image.open(io.BytesIO(poppler)), grown(box, CHANCE.uniform(0, 10)), dpi),

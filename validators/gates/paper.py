@@ -1,14 +1,17 @@
 """The run's paper, opened once for the gates that compare the deck with it."""
 
-import weakref
+import threading
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from ...base.files import sha256_file
 from ...documents.paper.model import Paper
 from ..evidence import Evidence
 
 if TYPE_CHECKING:
     from ...documents.paper.pdf import Pdf
+
+_last = threading.local()  # the runs of an audit mostly share a paper, which is then read once
 
 
 def open_paper(evidence: Evidence) -> "Pdf | Paper":
@@ -19,9 +22,11 @@ def open_paper(evidence: Evidence) -> "Pdf | Paper":
         return read_markdown(evidence.paper)
     from ...documents.paper.pdf import open_pdf
 
-    opened = ExitStack()
-    weakref.finalize(evidence, opened.close)
-    return opened.enter_context(open_pdf(evidence.paper))
+    digest = sha256_file(evidence.paper)
+    if getattr(_last, "digest", None) != digest:
+        opened = ExitStack()
+        _last.pdf, _last.opened, _last.digest = opened.enter_context(open_pdf(evidence.paper)), opened, digest
+    return _last.pdf
 
 
 def paper_title(evidence: Evidence) -> str | None:

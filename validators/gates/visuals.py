@@ -4,6 +4,7 @@ import posixpath
 import re
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,7 @@ from .deck import counted_slides, open_deck
 from .paper import open_paper
 
 if TYPE_CHECKING:
-    from ...documents.paper.pdf import Pdf
+    from ...documents.paper.pdf import Page, Pdf
 
 MAX_VISUALS = 200
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -70,6 +71,11 @@ def source_visuals(evidence: Evidence) -> GateResult:
     return passed(reason or "none is required or listed", where, *pointers, proof=proof, visuals=details)
 
 
+@lru_cache(maxsize=6)
+def _source_page(page: "Page") -> SourcePage:
+    return SourcePage(page)
+
+
 def _entries(path: Path) -> list[Any]:
     manifest = read_json(path)
     entries = manifest.get("visuals") if isinstance(manifest, dict) else manifest
@@ -88,7 +94,6 @@ def _same(a: _Visual, b: _Visual) -> bool:
 class _Prover:
     def __init__(self, evidence: Evidence, paper: "Pdf | Paper") -> None:
         self.evidence, self.paper = evidence, paper
-        self._pages: dict[int, SourcePage] = {}
 
     def prove(self, entry: Any) -> _Visual:
         visual = _Visual()
@@ -102,11 +107,10 @@ class _Prover:
                 number = visual.page or 0
                 if not 1 <= number <= self.paper.pages:
                     raise Refuted(f"the paper has no page {number}")
-                if number not in self._pages:
-                    self._pages = {number: SourcePage(self.paper.page(number))}
-                box, visual.rotation = self._pages[number].origin(picture, visual.label, _hint(entry.get("box")))
+                page = _source_page(self.paper.page(number))
+                box, visual.rotation = page.origin(picture, visual.label, _hint(entry.get("box")))
                 visual.box = round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
-                captions = [caption.text for caption in self._pages[number].captions(visual.label)]
+                captions = [caption.text for caption in page.captions(visual.label)]
                 if foreign_words(visual.caption, " ".join(captions)) and number < self.paper.pages:  # it may run on
                     following = floats_on(self.paper.page(number + 1))
                     captions += [item.caption(()).text for item in following if item.printed.label == visual.label]

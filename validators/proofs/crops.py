@@ -96,7 +96,7 @@ class SourcePage:
                 edited = max(edited or (0, None, ""), (place.score, place, problem), key=lambda found: found[0])
             else:
                 yield Origin(place.box, place.rotation), ""
-            if place.score > _SAME:
+            if place.score > _SAME and share(place.box, near) > 0.5:  # elsewhere it may be a look-alike
                 break
         yield from rasters
         if edited and edited[1]:

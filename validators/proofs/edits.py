@@ -21,7 +21,7 @@ _ADDED, _ERASED, _COLOUR = 10.0, 10.0, 32.0  # levels of 255, in the mean of a b
 _GLYPH, _GLYPH_TIMES_USUAL = 0.10, 5.0  # shares of a glyph's variance
 _HAIRLINE_GAIN = 7
 _RIVAL = 4.0
-_SHORTEST_GLYPH, _RIM = 6, 3  # pixels
+_SHORTEST_GLYPH, _CLEAR_GLYPH, _RIM = 6, 9, 3  # pixels
 
 
 class Glyph(NamedTuple):
@@ -143,6 +143,7 @@ def _suspect(
     """A glyph was changed if it fits far worse than is usual in its font, or if another character fits it better."""
     ring = theirs[:, [0, 1, -2, -1], _RIM:-_RIM] * columns[:, None]
     alone = ring.max((1, 2)) - theirs.min((1, 2)) < 24  # a rule or a curve nearby is drawn differently
+    alone &= ours.shape[1] - 2 * _RIM >= _CLEAR_GLYPH  # a smaller one's shape depends on how it falls on the pixels
     ours, theirs = smooth(ours), smooth(theirs)
     misfit = _misfit(ours, theirs, columns)
     usual = float(np.sort(misfit)[len(misfit) // 2])

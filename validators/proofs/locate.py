@@ -63,7 +63,8 @@ class Locator:
         around = overlap(grown(near, 48), page)
         usual = [72 / dpi for dpi in _USUAL_DPI]
         every = [max(self._size) / max(picture.size) / 1.035**step for step in range(100)]
-        searches = [(around, usual, 0)] + [(part, every, turn) for part in (around, page) for turn in (0, 90, 270)]
+        searches = [(around, usual, 0), (overlap(grown(near, 12), page), every, 0)]
+        searches += [(part, every, turn) for part in (around, page) for turn in (0, 90, 270)]
         for part, scales, rotation in searches:
             image = turned.setdefault(rotation, upright(picture, rotation))
             for box in self._search(image, part, scales):
@@ -92,7 +93,9 @@ class Locator:
             step = 4 if across * down > 160**2 else 2  # points a pixel
             if step not in views:
                 shape = (round(height / step) + 1, round(width / step) + 1)
-                view = self._view((*part[:2], part[0] + shape[1] * step, part[1] + shape[0] * step), shape[::-1])
+                view = self._view(
+                    (*part[:2], part[0] + shape[1] * step, part[1] + shape[0] * step), (shape[1], shape[0])
+                )
                 padded = tuple(-(-side // 16) * 16 for side in shape)
                 views[step] = view, padded, np.fft.rfft2(view, padded)
             view, padded, spectrum = views[step]

@@ -100,7 +100,7 @@ def _pieces(block: Block, shape: tuple[int, ...]) -> list[tuple[int, int]]:
     return [(x, y) for x, y in pieces if 0 <= x < shape[1] - _WIDTH and 0 <= y <= shape[0] - _HEIGHT]
 
 
-def _unit(patches: Pixels, faint: float = 12) -> Pixels:
+def _unit(patches: np.ndarray, faint: float = 12) -> Pixels:
     """Flat, of length one, and less each row's mean, which any line of text would share. A faint patch is zero."""
     flat = (patches - patches.mean(-1, keepdims=True)).reshape(*patches.shape[:-2], -1)
     length = np.sqrt(np.einsum("...i,...i->...", flat, flat))[..., None]
