@@ -7,7 +7,10 @@ from ..paper.labels import LABEL
 HAN = "\u3400-\u9fff"
 _LABEL = re.sub(r"\?P<\w+>", "?:", LABEL.pattern)
 _YEAR = r"(?:1[89]|20)\d\d[a-z]?"
-_PART = r"(?i:(?:Sec(?:tion|t)?s?|Eq(?:uation|n)?s?|Appendix|Algorithm|Chapter|Theorem|Lemma|Refs?|Step|§)\.?\s*)"
+_PART = (
+    r"(?i:(?:Sec(?:tion|t)?s?|Eq(?:uation|n)?s?|Appendix|Algorithm|Chapter|Theorem|Lemma|Proposition|Corollary"
+    r"|Definition|Remark|Assumption|Protocol|Claim|Refs?|Step|§)\.?\s*)"
+)
 _PLACE = rf"(?:{_LABEL}[a-h]?|{_PART}[\dIVX][\d.]*)"
 _SHOWN = r"(?:shown|seen|illustrated|depicted|described|presented|summari[sz]ed|reported|listed|noted|discussed)"
 _SELF = r"(?:paper|work|study|article|thesis|report)"
@@ -20,7 +23,7 @@ ASIDES = re.compile(
     rf"|(?<=[a-z.]) \({_YEAR}(?:[,;] ?{_YEAR})*\)"  # Smith (2014)
     rf"|(?:(?<=[a-z]{{4}})|(?<=[a-z][.,])){_RAISED}+(?:[,⁻–]{_RAISED}+)*"  # a raised citation or footnote mark
     rf"|\s*[(（][^()（）]{{0,30}}(?:{_LABEL}|{_PART}[\dIVA])[^()（）]{{0,40}}[)）]"  # (see Figure 2)
-    r"|\s*\((?i:(?:left|right|top|bottom|middle|upper|lower|\d(?:st|nd|rd|th))(?: panel| row| column)?"
+    r"|\s*\((?i:(?:left|right|top|bottom|middle|center|upper|lower|\d(?:st|nd|rd|th))(?: panel| row| column)?"
     r"|above|below|see [^()]*)\)"
 )
 SIGNPOSTS = re.compile(
@@ -32,6 +35,7 @@ OPENERS = re.compile(
     r"|first(?:ly)?|second(?:ly)?|third(?:ly)?|then|indeed|in fact|overall|(?:more )?(?:specifically|importantly)"
     r"|in (?:particular|general|summary|conclusion|short|practice|contrast)|more generally|to summari[sz]e|still|yet"
     r"|consequently|as (?:a result|expected|such|shown|can be seen|we (?:will|shall) (?:show|see))|interestingly|here"
+    r"|remarkably|surprisingly|crucially|in other words|in turn"
     r"|notably|clearly|similarly|likewise|nevertheless|nonetheless|meanwhile|recently|by contrast|on the other hand"
     r"|to this end|besides|unfortunately|afterwards|taken together|to (?:address|overcome|solve) (?:this|these) \w+)"
     r"(?:,|(?= (?:we|the|this|these|one|it|our|an?) ))"
@@ -50,7 +54,7 @@ SEQUENCE = re.compile(r"(?<!but)(?<!and) also(?= )|(?<=^We) (?:then|now|further)
 REPORTING = re.compile(
     r"^(?:it (?:is|was)|we|(?:our|the|these|experimental) (?:\w+ )?(?:results|experiments|findings))"
     r"(?: have| also| further| can)* (?:shown?|showed|find|found|demonstrated?|observed?|see|conclude|confirm) that,? "
-    r"|^(?:实验)?结果表明[,，:：]?",
+    r"|^(?:实验结果|实验|结果)表明[,，:：]?",
     re.IGNORECASE,
 )
 
@@ -58,13 +62,16 @@ REPORTING = re.compile(
 NOUN_CITATION = re.compile(r"\b(?:in|of|by|from|to|see|with|as|and|like|than|follow(?:s|ing)?|unlike)\s+\[\d|^\[")
 DEBRIS = re.compile(
     r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←⊂⊆@©\ufffd\ue000-\uf8ff]|(?<!\b[A-Za-z] )=|=(?! \d)|\s[!?]|\.\.|https?:|www\.|\bdoi\b"
-    rf"|\bet al\b|\b{_PART}\(?[\dIVX]|\b(?i:section|file) [A-Z]\d?\b|(?<![\d%])\(\s*(?:\d{{1,2}}|[a-h]|[ivx]+)?\s*\)"
+    rf"|\bet al\b|\b{_PART}\(?(?:\d|[IVX]+\b)|\b(?i:section|file) [A-Z]\d?\b"
+    rf"|(?<![\d%])\(\s*(?:\d{{1,2}}|[a-h]|[ivx]+)?\s*\)"
     r"|[a-z]- (?!and|or|to)[a-z]|[a-z]{2}\.\d|\b[A-Za-z]{24,}| [A-Z]\.$|[a-z] The [a-z]|^\d+\.\d+\."  # torn or joined
     r"|\b(?:in|of|by|from|to|see|with|as|and|the|like)\s*[,.;](?:\s|$)|\b(?:from|of|by) (?:with|in|for)\b"  # a hole
     r"|^[\w -]{3,24}: [a-z]|^(?:Suppose|Note|Consider|See|Assume|Imagine)\b|\b[Tt]he (?:first|last) (?:two|three)\b"
     r"|(?i:\b(?:as follows|the following|in what follows|(?:rest|remainder) of th|is organi[sz]ed|the above|appendix"
-    r"|(?:this|next|previous|last) (?:section|figure|table)|aforementioned|supplementa|acknowledg|we thank|the reader"
+    r"|(?:this|next|previous|last) (?:section|figure|table)|aforementioned|supplementa|acknowledg|we thank|readers?\b"
     r"|(?:described|discussed|detailed|mentioned|shown|given|defined|see) (?:above|below|earlier|later)|best viewed"
+    r"|we (?:will (?:now|first|next)|pause|begin|start|turn|proceed|recall|omit)|from (?:here|now) on|the proof\b"
+    r"|the claim|next\.$|as (?:discussed|mentioned)"
     r"|the (?:former|latter)))|文献|式\s*[(（]|第\s*\d+\s*节|如下|上述|以上|本节|下面"
 )
 DEPENDENT = re.compile(
@@ -137,7 +144,7 @@ _CUES = {
     "finding": r"\b(?:outperform|achiev|improv|better|best|higher|lower|faster|reduc|increas|decreas|significantly"
     r"|surpass|state.of.the.art|superior|robust|associated with|(?:more|less) likely|we (?:find|found|observe|show)"
     r"|(?:show|suggest|indicate|demonstrate)s? that|(?:fell|rose|cuts?|saves?|removes?)\b)|表明|提[高升]|优于|显著",
-    "verdict": r"\b(?:we|results|findings|work|analysis) (?:\w+ )?(?:show|find|found|suggest|indicate|conclude)"
+    "verdict": r"\b(?:we|results|findings|work|analysis) (?:\w+ )?(?:show|find|found|prove|suggest|indicate|conclude)"
     r"(?:s|n|ed)? that\b",
     "outlook": r"\b(?:future|we plan|limitation|remains? to|open (?:question|problem)|further (?:work|research|stud))"
     r"|未来|有待",

@@ -62,12 +62,14 @@ def plan(
             break
     if not any(drafts):
         raise InputError(f"{paper.path.name} has no whole sentences or figures to make slides from")
+    # Unless a number was asked for, a few full slides beat many thin ones.
+    enough = fewest if slides or any(len(draft) >= fewest for draft in drafts[:2]) else FEWEST_SLIDES
     return Outline(
         title=paper.title or paper.path.stem,
         authors=list(paper.authors),
         language=code,
         notes=paper.abstract,
-        slides=max(drafts, key=len),
+        slides=next((draft for draft in drafts if len(draft) >= enough), max(drafts, key=len)),
     )
 
 

@@ -96,7 +96,9 @@ def headline(sentence: str, most: int) -> str | None:
 
 def caption_title(caption: str, most: int) -> str | None:
     """A caption's first sentence, or as many of its first phrases as fit."""
-    first, panels = re.subn(r"^\(?[a-z]\) ?", "", next(iter(sentences_of(caption)), ""))
+    first, panels = re.subn(
+        r"^(?:\(?[a-z]\)|(?:Left|Top|Upper)(?: panel)?:) ?", "", next(iter(sentences_of(caption)), "")
+    )
     first = tidy(re.sub(r"(?<! and) \([a-z]\)", ",", first) if panels else first)
     first = re.sub(r",,+", ",", re.sub(r" \([a-z]\)", "", first)).rstrip(".。")
     first = first.capitalize() if first.isupper() and first.isascii() and " " in first else first.replace(" - ", " – ")

@@ -8,7 +8,7 @@ from ..paper.model import Section
 
 _CUES: dict[Role, str] = {  # the first that matches wins
     "overview": r"^abstract|^摘\s*要|zusammenfassung|résumé|resumen",
-    "conclusion": r"conclu|^summary|closing|final remarks|takeaway|结论|结束语|结语|总结|fazit",
+    "conclusion": r"conclu(?!.*proof)|^summary(?! of)|closing|final remarks|takeaway|结论|结束语|结语|总结|fazit",
     "results": r"r[eé]sult|experiment(?!al (?:set|design|proc))|evaluat|finding|performance|case stud|benchmark"
     r"|ablation|实验|结果|评[测估]|ergebnis",
     "discussion": r"dis[ck]us+i[oó]n|limitation|future|outlook|threats|讨论|展望",
@@ -17,6 +17,10 @@ _CUES: dict[Role, str] = {  # the first that matches wins
     "method": r"m[eé]th?od|approach|model|architecture|algorithm|design|framework|implementation|material|set-?up"
     r"|方法|模型|算法",
 }
+
+
+_FRONT_MATTER = 6
+"""Sentences that may come before the abstract."""
 
 
 def section_roles(sections: Sequence[Section]) -> list[Role]:
@@ -34,7 +38,7 @@ def section_roles(sections: Sequence[Section]) -> list[Role]:
             roles.append(cue if cue and (cue, parent) in _REFINES else parent)
         else:
             guess = _NEXT[parent] if seen > total / 2 or parent == "overview" else "method"
-            parent = guess if not cue or (cue == "overview" and roles) else cue
+            parent = guess if not cue or (cue == "overview" and seen > _FRONT_MATTER) else cue
             roles.append(parent)
         seen += len(section.sentences)
     if "results" not in roles:

@@ -15,6 +15,8 @@ Pool = dict[Claim, float]
 """Claims, and how well each suits a slide."""
 REQUIRED: tuple[Role, ...] = ("background", "method", "results", "conclusion")
 FIRST, LAST = (-1, 0), (10**7, 0)
+_BRIEF_PAPER = 25
+"""Claims. With so few, even a heading such as "Method" may have to title a slide."""
 STOPGAP = -9
 """The worth of a topic that is used only if its section would otherwise be missing."""
 
@@ -43,7 +45,8 @@ def weigh(claims: Iterable[Claim], **weights: float) -> Pool:
 def story_topics(claims: Claims) -> Iterator[Topic]:
     """The slides that any talk has: the problem, the idea, the findings and what to remember."""
     abstract, background = claims.of("overview"), claims.of("background")
-    opening = [claim for claim in background if claim.section == background[0].section] or claims.body[:4]
+    parts = [list(part) for _, part in groupby(background, key=lambda claim: claim.section)]
+    opening = next((part for part in parts if len(part) > 3), background or claims.body[:4])
     turn = next((i for i, claim in enumerate(abstract) if claim.cues & {"idea", "ours"}), len(abstract) // 3)
     verdict = max(turn + 2, len(abstract) * 2 // 3)
     first = next((i for i, claim in enumerate(opening) if "idea" in claim.cues), len(opening))
@@ -55,14 +58,17 @@ def story_topics(claims: Claims) -> Iterator[Topic]:
 
     aims = [claim for place, claim in enumerate(opening) if place >= first or (place > 3 and "ours" in claim.cues)]
     ideas = [c for c in (*abstract[turn:verdict], *aims) if not ("finding" in c.cues and quantity(c.text))]
-    ideas += claims.of("method")[: max(0, 5 - len(ideas))]
+    method = claims.of("method")
+    if not ideas or len({claim.section for claim in method}) > 1:  # a lone section gets a slide of its own
+        ideas += method[: max(0, 5 - len(ideas))]
     yield Topic("method", FIRST, 2.5, weigh(ideas, idea=0.4, ours=0.25, finding=-0.1, method=-0.6), title_cue="idea")
 
     yield from _findings(claims, abstract[turn:])
 
-    closing = claims.of("conclusion")
+    closing = [claim for claim in claims.of("conclusion") if not claims.paper.sections[claim.section].appendix]
     own = [c for c in closing if c.section == closing[-1].section] if len(closing) > 40 else closing
-    ending = own or claims.of("discussion")[-12:] or claims.body[-4:]
+    ending = own or claims.of("discussion")[-12:] or [c for c in aims if c.cues & {"finding", "verdict", "idea"}]
+    ending = ending or sorted(claims.body, key=lambda claim: claim.score)[-6:]
     takeaways = weigh(abstract[turn:verdict], finding=0.3, overview=-0.9)
     takeaways |= weigh((*abstract[verdict:], *ending), finding=0.3, verdict=0.2, idea=0.2, setup=-0.3, overview=-0.55)
     yield Topic("conclusion", FIRST, 1.9, takeaways, title_cue="finding")
@@ -110,4 +116,5 @@ def section_topics(claims: Claims, stretch_length: int) -> Iterator[Topic]:
             pool = {c: score + 0.4 * similarity(c.vector, heading) + 0.15 * (c is own[0]) for c, score in pool.items()}
             worth = min(0.9, sum(sorted(pool.values())[-4:]) / 4)
             worth -= 0.3 * (role == "results" and sum("finding" in claim.cues for claim in pool) < 2)
-            yield Topic(role, (index, stretch[0].order), worth, pool, "" if is_generic(title) else title, cue)
+            name = "" if is_generic(title) and len(claims.body) > _BRIEF_PAPER else title
+            yield Topic(role, (index, stretch[0].order), worth, pool, name, cue)

@@ -43,7 +43,7 @@ def _headline(claim: Claim, claims: Claims) -> str | None:
 
 def _awkwardness(title: str) -> float:
     length = prose.length(title)
-    vague = bool(CUES["vague"].search(title))
+    vague = bool(CUES["vague"].search(title)) or "：" in title[:12]  # or one item of a list
     return max(0, length - 75) / 160 + 0.2 * (length < 36) + 0.05 * title.count(",") + 1.5 * vague
 
 
