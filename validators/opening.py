@@ -12,7 +12,7 @@ from ..base.errors import InputError
 from ..base.files import read_json
 from .catalog import OFFICIAL, PPTX_ANY_PAPER, is_book_protocol, shipped_protocol
 from .evidence import Evidence
-from .protocol import Protocol
+from .protocol import PaperPin, Protocol
 from .record import PROTOCOL_FILE, RUN_FILE, RunRecord, read_struct
 from .streams.trace import READERS
 from .verdict import Standing
@@ -48,6 +48,8 @@ def open_run(run: Path | str, protocol: Protocol | None = None, *, secrets: Sequ
         evidence.protocol = protocol or _shipped_rules(claim)
     except InputError as error:
         evidence.faults.append(str(error))
+        if claim:  # it is some other experiment, so the official gates would say nothing about it
+            evidence.protocol = replace(evidence.protocol, skill=None, paper=PaperPin(), steps=(), gates=())
     evidence.claimed_id = str(claim.get("experiment_id", ""))
     evidence.protocol = _with_recorded_pins(evidence, claim)
     return evidence

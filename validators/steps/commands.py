@@ -15,7 +15,7 @@ _WRAPPERS = {
     "builtin": (),
     "caffeinate": (),
     "command": (),
-    "env": ("-u",),
+    "env": ("-u", "-C"),
     "exec": (),
     "gtimeout": ("-k", "-s"),
     "nice": ("-n",),
@@ -60,6 +60,7 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
         rest = _after_options(args, _WRAPPERS[name])[name.endswith("timeout") :]
         settings = [arg for arg in rest if re.match(r"\w+=", arg)] if name in ("env", "sudo") else []
         inner = shell.fork(**dict(setting.split("=", 1) for setting in settings)) if settings else shell
+        inner = replace(inner, cwd=shell.path(args[1])) if name == "env" and args[:1] == ["-C"] and rest else inner
         outcome = execute(inner, [arg for arg in rest if arg not in settings], place, stdin)
         shell.exited |= name == "exec" and bool(rest) and place.sure
         return outcome
@@ -104,6 +105,7 @@ def _builtin(shell: Shell, name: str, args: list[str], place: Place) -> Outcome 
         case "pwd":
             return Outcome(True, f"{shell.cwd}\n")
         case "set":
+            shell.exited |= "-n" in args
             change = shell.options.difference_update if args and args[0].startswith("+") else shell.options.update
             change({"errexit" if re.fullmatch(r"[-+][a-z]*e[a-z]*", arg) else arg for arg in args})
             return Outcome(True, "")

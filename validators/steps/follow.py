@@ -165,7 +165,7 @@ class _Follower:
         forms = [text, text.rpartition("\nARGUMENTS: ")[0], text.replace(body.directory, "${CLAUDE_SKILL_DIR}")]
         if self.world.resolve(body.directory, self.cwd) != SKILL:
             last.flaw = f"it was loaded from {body.directory}, which is not the pinned skill's folder"
-        elif skill.body_sha256 in (text_sha256(form.strip()) for form in forms):
+        elif any(text_sha256(form.strip()) == skill.body_sha256 for form in forms):
             last.line, last.proof = body.line, "the hash of the text"
         elif skill.body_sha256:
             last.line, last.flaw = body.line, "the text that was loaded does not hash to its pin"
@@ -224,14 +224,20 @@ class _Follower:
             reset = re.search(r"^Shell cwd was reset to (.+)$", output, re.M)
             self.cwd = reset[1] if reset else shell.cwd
         world.name(_FILE_NAME.findall(output[-4000:]) if world.effects.programs else (), printed=True)
-        for name, first, last in world.effects.pages:
-            if result.ok and (reading := self.readings.get(name)):
-                deed = self._did("read", name, result.line, proof="the hash of the lines that came back")
-                if first > 1 or not holds_pinned(output, reading.pin):
-                    reading.add_printed(output, first, last, deed.order)
-                    deed.flaw, deed.began = reading.flaw, reading.began
+        for name, reading in self.readings.items() if result.ok else ():
+            self._printed(name, reading, result.line, output)
         for launch in world.effects.launches:
             self._launched(launch, result, output)
+
+    def _printed(self, name: str, reading: Reading, line: int, output: str) -> None:
+        """The whole file counts whatever printed it. A part counts if the command says which lines it is."""
+        pages = [(first, last) for file, first, last in self.world.effects.pages if file == name]
+        whole = (pages or posixpath.basename(name) in self.call.target) and holds_pinned(output, reading.pin)
+        if whole or pages:
+            deed = self._did("read", name, line, proof="the hash of the lines that came back")
+            if not whole:
+                reading.add_printed(output, pages[0][0], pages[-1][1], deed.order)
+                deed.flaw, deed.began = reading.flaw, reading.began
 
     def _launched(self, launch: Launch, result: Result, output: str) -> None:
         for step in self.steps:

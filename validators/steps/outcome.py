@@ -12,6 +12,7 @@ _FAILURE = re.compile(
     r"|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]",
     re.M,
 )
+_PREVIEW = re.compile(r"Tool output exceeded \d+ characters; showing a preview only")  # Kimi 0.31
 _SHORTEST_PHRASE = 4
 _NO_OUTPUT = "Command executed successfully."  # Kimi's words for it
 
@@ -32,6 +33,8 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str
         return "" if not launch.last and not blamed and failure and (spoke or went_on) else "the command failed"
     if spoke and not blamed:
         return ""
+    if _PREVIEW.match(output):
+        return "the stream holds only the start of the command's output, without its exit status"
     swallowed = launch.imported and (blamed or effects.programs == 1)
     if failure and (not place.decisive or swallowed or (prints and place.shown and effects.programs == 1)):
         line = output[output.rfind("\n", 0, failure.end() - 1) + 1 :].partition("\n")[0].strip()
@@ -40,7 +43,7 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str
         return ""
     if not place.sure:
         return "it stands in a branch or a background job, and nothing shows that it ran to its end"
-    if not (place.heard or place.log in effects.shown):
+    if not ((place.heard and (place.shown or not prints)) or place.log in effects.shown):  # errors may go to stdout
         return "the command hides both the script's exit status and its errors"
     own = set(output.split("\n")) - {*"".join(effects.echoed).split("\n"), "", _NO_OUTPUT}
     if place.shown and any(phrases) and not own:

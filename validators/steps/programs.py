@@ -16,6 +16,7 @@ _SAME_PATH = {"str", "String", "abspath", "realpath", "realpathSync", "normalize
 _SAME_PATH |= {"as_posix", "fileURLToPath", "pathToFileURL", "expanduser", "toString"}
 _WRITES = {"writeFile", "writeFileSync", "createWriteStream", "toFile", "save", "savefig", "write_text", "write_bytes"}
 _WRITES |= {"appendFile", "appendFileSync", "unlink", "unlinkSync", "rmSync"}
+_WRITES_TEXT = {"write_text", "writeFileSync"}
 _COPIES = re.compile(r"shutil\.copy\w*|.*\b(copyFile(Sync)?|cpSync)")
 _MOVES = re.compile(r"shutil\.move|os\.(rename|replace)|.*\brenameSync")
 _STARTS = re.compile(
@@ -64,11 +65,13 @@ class Program(Walker):
             return self.load(first, scope)
         if dotted == "require.resolve" or (name == "URL" and isinstance(first, str)):
             return posixpath.join(scope["__dirname"], as_string(first))
+        if name == "join" and isinstance(owner, list):
+            return as_string(first).join(map(as_string, owner))
+        if name in ("homedir", "home"):
+            return shell.variables.get("HOME")
         if name in ("join", "resolve", "Path", "joinpath") and (not isinstance(owner, str) or name != "join"):
             joined = posixpath.join("", *map(as_string, [owner, *args] if isinstance(owner, str) else args))
-            return (
-                None if isinstance(owner, list) else posixpath.join(shell.cwd, joined) if name == "resolve" else joined
-            )
+            return posixpath.join(shell.cwd, joined) if name == "resolve" else joined
         if name in _SAME_PATH and isinstance(subject, str):
             return subject if name in ("str", "String") else posixpath.join(shell.cwd, subject)
         if name in ("dirname", "cwd", "getcwd"):
@@ -95,15 +98,20 @@ class Program(Walker):
                 shell, ["mv" if _MOVES.fullmatch(dotted[-200:]) else "cp", *map(as_string, args[:2])], self.place
             )
         elif name in _WRITES or (name in ("open", "ZipFile") and _opens_to_write(owner, args, named)):
-            self._write(shell.path(as_string(named.get("fileName") or subject)))
+            content = (
+                [*([owner] if isinstance(owner, str) else []), *args, None, None][1] if name in _WRITES_TEXT else None
+            )
+            self._write(shell.path(as_string(named.get("fileName") or subject)), content)
         return None
 
-    def _write(self, path: str) -> None:
+    def _write(self, path: str, content: Any) -> None:
         world = self.shell.world
         self._writes.append(path)
         uses_skill = any(launch.called and launch.origin for launch in self._libraries)
         if path.endswith(".pptx") or (world.files.get(path) and not world.files[path].text):
             world.write(path, foreign="" if uses_skill or world.effects.failed else self._foreign)
+        elif isinstance(content, str):
+            world.write(path, content)
         else:
             world.alter(path, self._source)
 

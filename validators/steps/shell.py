@@ -11,7 +11,7 @@ from .syntax import child, parse, parts, text
 from .world import UNKNOWN, Place, TooIntricate, World
 
 _MAX_DEPTH, _MAX_ROUNDS = 12, 40
-_PASSES_TEXT_ON = re.compile(r"(tail|head|cat|tee|sed -n \S+p\S?)(\s[^>]*)?$|grep +-\w*v")
+_PASSES_TEXT_ON = re.compile(r"(tail|head(?! +-(n ?)?\d\b)|cat|tee|sed -n \S+p\S?)(\s[^>]*)?$|grep +-\w*v")
 _FAILS = re.compile(r"(^|[;{(\n])\s*(false|(exit|return)( +([1-9]\d*|\$\?))?)[\s;})]*$")
 _QUIET_TEST = re.compile(r"(\[|!|\(\(|(test|grep|cmp|diff|which|type|command)\b)|.*(2|&)> */dev/null|.*/dev/null 2>&1")
 
@@ -58,7 +58,9 @@ class Shell:
 
     def run(self, source: str, place: Place) -> Outcome:
         self.world.spend(len(source) // 50 + 20)
-        return self.block(parse(source, "bash").children, place)
+        if (tree := parse(source, "bash")).has_error:  # the grammar trips on much that may follow `<<END` on its line
+            tree = parse(words.heredocs_as_strings(source), "bash")
+        return self.block(tree.children, place)
 
     def block(self, nodes: list[Node], place: Place) -> Outcome:
         """Commands one after another: only the last one's failure is the block's."""
@@ -130,6 +132,8 @@ class Shell:
                 extra += redirect.children_by_field_name("argument")
             elif redirect.type == "herestring_redirect":
                 stdin = self.word(parts(redirect)[-1], place) + "\n"
+            elif operator == "<" and target.startswith(words.INLINE):
+                stdin = target.removeprefix(words.INLINE) + "\n"
             elif operator == "<":
                 stdin = self.world.source(self.path(target)) or UNKNOWN
             elif operator == ">&" and target.isdigit():

@@ -25,7 +25,7 @@ _FUNCTIONS |= {"generator_function_declaration", "method_definition"}
 _BLOCKS = {"program", "module", "statement_block", "block"}
 _FIRST_PART = {"await_expression", "await", "parenthesized_expression", "template_substitution", "interpolation"}
 _CONSTANTS = {"true": True, "True": True, "1": True, "false": False, "False": False, "0": False, "null": False}
-_MOST_ROUNDS = 6
+_MOST_ROUNDS = 4
 _EXITS = re.compile(r"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
 
 
@@ -92,6 +92,12 @@ class Walker:
                 value = self.value(child(node, "value", "right"), scope)
                 self._bind(child(node, "name", "left"), value, scope, declare=kind != "assignment_expression")
                 return value
+            case "update_expression" | "augmented_assignment_expression" | "augmented_assignment":
+                self.value(inner[-1], scope)
+                self._bind(inner[0], None, scope, declare=False)
+            case "unary_expression" | "not_operator":
+                truth = self.value(inner[0], scope)
+                return not truth if isinstance(truth, bool) and text(node).startswith(("!", "not")) else None
             case "member_expression" | "attribute":
                 return self._member(node, scope)
             case "subscript_expression" | "subscript":
@@ -107,7 +113,7 @@ class Walker:
                 return [taken, *(self.value(other, scope) for other in others)][-1 if truth is False else 0]
             case "for_in_statement" | "for_statement" if child(node, "right"):
                 items = self.value(child(node, "right"), scope)
-                for item in [] if text(child(node, "right")) == "[]" else as_list(items)[:_MOST_ROUNDS] or [None]:
+                for item in [] if text(child(node, "right")) == "[]" else _rounds(items):
                     self._bind(child(node, "left"), item, scope)
                     self.value(child(node, "body"), scope)
             case "try_statement":
@@ -152,6 +158,7 @@ class Walker:
         name = text(target)
         home = scope.maps[0] if declare else next((names for names in scope.maps if name in names), scope.maps[-1])
         old = home.get(name)
+        value = None if isinstance(value, bool) and name in home else value  # a flag that changes could be either
         if not self.handling or old is None or (isinstance(old, Library) and not old.launch.origin):
             home[name] = value
 
@@ -170,6 +177,8 @@ class Walker:
         if (operator in ("&&", "and") and left is False) or (operator in ("||", "or", "??") and left):
             return left
         right = self.value(operands[-1], scope)
+        if operator in ("<", ">") and all(text(operand).isdecimal() for operand in operands):
+            return (float(text(operands[0])) < float(text(operands[-1]))) == (operator == "<")
         if operator in ("==", "===") and left is not None and right is not None:
             return None if UNKNOWN in f"{left}{right}" else left == right
         if operator in ("+", "/") and (isinstance(left, str) or isinstance(right, str)):
@@ -211,7 +220,8 @@ class Walker:
             if name == "catch":
                 self._handle(lambda callback=callback: self._enter(callback, []))
             else:
-                self._enter(callback, [owner] if name == "then" else as_list(owner)[:1])
+                for item in [owner] if name == "then" else _rounds(owner):
+                    self._enter(callback, [item])
         named |= next((arg for arg in args if isinstance(arg, dict)), {})
         return self.known_call(dotted, name, owner, args, named, scope)
 
@@ -246,6 +256,11 @@ def attribute(owner: Any, name: str) -> Any:
         return owner if name not in ("toString", "name", "length") else None
     keys = (name, f"exports.{name}", f"module.exports.{name}")
     return next((owner[key] for key in keys if key in owner), None) if isinstance(owner, dict | ChainMap) else None
+
+
+def _rounds(items: Any) -> list[Any]:
+    """What a loop is followed with: one unknown item, since a list can grow, and the first few known ones."""
+    return [None, *(item for item in as_list(items)[:_MOST_ROUNDS] if item is not None)]
 
 
 def as_string(value: Any) -> str:

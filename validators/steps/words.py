@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import takewhile
 
 from tree_sitter import Node
 
 from .syntax import parts, text
 from .world import UNKNOWN
 
+INLINE = "\2"
+
 _PARAMETER = re.compile(r"\$\{?(\w+|[@*?])(?:\[[0@]\])?(?:(:?[-=]|%%?|##?)(.*))?\}?", re.S)
 _IN_HEREDOC = re.compile(r"\\([$`\\])|\\\n|\$\w+|\$\{[^{}]*\}|\$\([^()]*\)|`[^`]*`")
+_HEREDOC_START = re.compile(r"""(?<!<)<<-? *(["']?)(\w+)\1""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -43,6 +47,21 @@ def heredoc(body: str, variables: Mapping[str, str]) -> str:
         return parameter("$PWD" if match[0] == "$(pwd)" else match[0], variables)
 
     return _IN_HEREDOC.sub(expand, body)
+
+
+def heredocs_as_strings(source: str) -> str:
+    """The same script, with each here-document turned into `< TEXT`, where the text starts with `INLINE`."""
+    lines, result = iter(source.replace("\r\n", "\n").split("\n")), []
+
+    def inline(start: re.Match[str]) -> str:
+        body = "\n".join(takewhile(lambda line: line.lstrip("\t") != start[2], lines))
+        if start[1]:
+            return f"< '{INLINE}" + body.replace("'", "'\"'\"'") + "'"
+        return f'< "{INLINE}' + body.replace('"', '\\"') + '"'
+
+    for line in lines:
+        result.append(_HEREDOC_START.sub(inline, line))
+    return "\n".join(result)
 
 
 def word(node: Node, variables: Mapping[str, str], substitute: Callable[[Node], str]) -> str:

@@ -10,7 +10,7 @@ from itertools import count
 UNKNOWN = "\0"  # stands for text that the trace does not determine
 SKILL = "/\1skill"  # every folder in which the agent could see the skill is a link to this one
 
-_MAX_TEXT = 2**20
+_MAX_TEXT, _MAX_TEXTS = 2**20, 2**24  # past these, a script is read from the run folder
 _NEVER_RUN = (".html", ".htm", ".css", ".svg", ".xml", ".md", ".csv")
 _NOT_THE_SKILL = re.compile(r"(^|/)(node_modules|__pycache__|package(-lock)?\.json)(/|$)|\.(jpe?g|png|pptx|pdf|log)$")
 
@@ -88,7 +88,7 @@ class World:
         self, skill_dirs: Iterable[str], skill_files: Iterable[str], kept: Callable[[str], str | None]
     ) -> None:
         self._ids = count()
-        self._kept = kept
+        self._kept, self._held = kept, 0
         self.links = {_normal(directory): SKILL for directory in skill_dirs}
         self.files = {f"{SKILL}/{name}": File(next(self._ids), origin=name) for name in skill_files}
         self.edits: set[str] = set()
@@ -144,8 +144,10 @@ class World:
         exact = text is not None and UNKNOWN not in text
         if append and old:
             text, exact = (old.text or "") + (text or ""), exact and old.exact and old.text is not None
-        if text and (len(text) > _MAX_TEXT or path.endswith(_NEVER_RUN)):
-            text = None
+        self._held -= len(old.text or "") if old else 0
+        if text and (len(text) > min(_MAX_TEXT, _MAX_TEXTS - self._held) or path.endswith(_NEVER_RUN)):
+            text, exact = None, False
+        self._held += len(text or "")
         self._put(path, File(next(self._ids), text and text.replace(UNKNOWN, "_"), exact, foreign=foreign))
 
     def alter(self, path: str, how: str) -> None:
@@ -163,7 +165,7 @@ class World:
             self.links[target] = self.links.pop(source)
             return
         if not (names := self.below(real)):
-            made = UNKNOWN in real or self.last_named(real) is not None
+            made = UNKNOWN in real or "*" in real or self.last_named(real) is not None
             foreign = "" if made else f"a copy of {source}, which no command of the run made"
             self._put(real, File(next(self._ids), foreign=foreign), edit=False)
             names = [real]
