@@ -47,7 +47,7 @@ def placeholder_of(shape: Element) -> Element:
 
 
 def role_of(placeholder: Element) -> str:
-    kind = placeholder.get("type", "obj")
+    kind: str = placeholder.get("type", "obj")
     return ROLES.get(kind, kind)
 
 

@@ -42,7 +42,9 @@ def resolve_table(table: Element, resolver: "Resolver") -> Table:
                 looks[names] = resolver.design.plain.styles.under(None, font), fill
             styles, fill = looks[names]
             own, body = find(cell, "a:tcPr"), find(cell, "a:txBody")
-            settings = {} if own is None else {_CELL_SETTINGS.get(name, name): value for name, value in own.items()}
+            settings = (
+                {} if own is None else {ours: own.get(name) for name, ours in _CELL_SETTINGS.items() if own.get(name)}
+            )
             frame = text_frame(body, styles.under(find(body, "a:lstStyle")), settings, resolver.link)
             spans = (max(1, int(number(cell.get(name), 1))) for name in ("rowSpan", "gridSpan"))
             covered = cell.get("hMerge") in TRUE or cell.get("vMerge") in TRUE

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeAlias
 
-from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
+import lxml.etree
 
-Element: TypeAlias = Any  # lxml ships no types
+etree: Any = lxml.etree  # lxml ships no types
+Element: TypeAlias = Any
 
 OFFICE = "http://schemas.openxmlformats.org/"
 NAMESPACES = {

@@ -28,7 +28,7 @@ from ..xml import (
     serialize,
 )
 from .batch import Batch, find_shape
-from .chart_data import Data, open_workbook, save_workbook, slots_of, write_data
+from .chart_data import CHANNELS, Data, open_workbook, save_workbook, slots_of, write_data
 from .chart_labels import write_shares
 from .chart_plots import (
     PAIRED,
@@ -102,7 +102,7 @@ def edit_chart(slide: Slide, part: str | None, spec: Spec, renew: bool = False) 
         set_stacking(space, spec["stacking"])
     book, rewritten = None, renew or data != before or bool(spec.get("embed") and "linked" in now)
     if rewritten:
-        _check_lengths(data, pairing)
+        _check_lengths(data, pairing, before)
         book = None if renew else open_workbook(package, part, spec.get("embed", False))
     fresh = rewritten and book is None
     if rewritten:
@@ -189,11 +189,12 @@ def _series(
 
 
 def _data(series: Element, now: Spec, spec: Spec, changes: Spec, kind: str) -> Data:
-    old = {} if series is None else {name: cached(channel(series, name)) for name in ("name", "x", "values", "sizes")}
+    old = {} if series is None else {name: cached(channel(series, name)) for name in CHANNELS}
     if series is None and "values" not in changes:
         raise EditError("is required for a new series", "values")
     name = " ".join(str(word) for word in old.get("name", ()) if word is not None)
-    values, categories = changes.get("values", old.get("values", [])), spec.get("categories", now.get("categories"))
+    values = changes.get("values", old.get("values", []))
+    categories = spec.get("categories") or old.get("categories") or now.get("categories")
     data: Data = {"name": [changes.get("rename", changes.get("name", name))], "values": values}
     if kind in PAIRED:
         numeric = categories and all(isinstance(category, int | float) for category in categories)
@@ -205,8 +206,10 @@ def _data(series: Element, now: Spec, spec: Spec, changes: Spec, kind: str) -> D
     return data
 
 
-def _check_lengths(data: Sequence[Data], pairing: Pairing) -> None:
+def _check_lengths(data: Sequence[Data], pairing: Pairing, before: Sequence[Data]) -> None:
     for own, (_, _, name) in zip(data, pairing, strict=True):
+        if own in before:
+            continue
         if len(own["values"]) > MAX_POINTS:
             raise EditError(f"a series may have {MAX_POINTS:,} points at most", name, "values")
         if len({len(one) if isinstance(one, list) else -1 for one in own.get("categories", ())}) > 1 or [] in own.get(

@@ -64,7 +64,7 @@ def slots_of(series: Element) -> Slots | None:
 def write_data(book: Workbook, series: Sequence[Element], data: Sequence[Data], old: Sequence[Slots | None]) -> None:
     """The data stays where it is if it fits there. If it would overwrite other cells, it moves to a new sheet."""
     start = epoch(series[0].getroottree().getroot())
-    dated = _dated(series[0], data[0].get("categories", ()))
+    dated = all(_dated(series[0], one.get("categories", ())) for one in data)
     if dated:
         data = [{**one, "categories": [_serial(day, start) for day in one["categories"]]} for one in data]
     known = [slots for slots in old if slots]
@@ -113,7 +113,8 @@ def _in_place(book: Workbook, data: Sequence[Data], old: list[Slots], before: se
         return None
     label = old[0].get("name")
     across = first.right > first.left or (first.bottom == first.top and label is not None and label.top == first.top)
-    edge, slots = _bounds("", before)[3 if across else 4], []
+    bounds, slots = _bounds("", before), []
+    edge = bounds.bottom if across else bounds.right
     for index, own in enumerate(data):
         areas = dict(old[min(index, len(old) - 1)])
         if index >= len(old):  # a new series goes beside the last

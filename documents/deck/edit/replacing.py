@@ -66,13 +66,13 @@ def replace_style(
     roots = [scope for page in pages for _, scope, _ in _scopes(page, [page.root], notes=False)]
     themes = {master.design.theme.part for master in deck.masters if slide is None} - {""}
     with field("color"):
-        old, fresh = map(values.color, color) if color else (None, None)
+        old, fresh = map(values.color, color or ("tx1", "tx1"))
     for scope in [*roots, *map(deck.package.xml, sorted(themes))]:
         for element in scope.iter(A + "latin", A + "ea", A + "cs") if font else ():
             if font and element.get("typeface", "").lower() == font[0].lower():
                 assign(element, typeface=font[1], panose=None, pitchFamily=None, charset=None)
                 count += 1
-        for element in list(scope.iter(old.tag)) if old is not None and fresh is not None else ():
+        for element in list(scope.iter(old.tag)) if color else ():
             in_theme = scope.tag == A + "theme" and A + "schemeClr" in (old.tag, fresh.tag)  # it cannot refer to itself
             if element.get("val", "").upper() == old.get("val").upper() and not in_theme:
                 assign(element, val=fresh.get("val")).tag = fresh.tag

@@ -132,9 +132,11 @@ def check(value: Any, kind: Any) -> Any:
         return [_within(f"[{index}]", *pair) for index, pair in enumerate(zip(value, arguments, strict=True))]
     if origin is dict:
         return {check(name, arguments[0]): _within(name, item, arguments[1]) for name, item in value.items()}
+    if is_typeddict(kind):
+        return check_fields(value, kind)
     if isinstance(value, str):
         _check_characters(value)
-    return check_fields(value, kind) if is_typeddict(kind) else int(value) if kind is int else value
+    return int(value) if kind is int else value
 
 
 def _within(name: str, value: Any, kind: Any) -> Any:
