@@ -49,7 +49,7 @@ def run_arms(
     settings = {"version": VERSION, "seed": selection.seed, "model": model, **asdict(options.limits)}
     folder = options.output or local_runs() / re.sub(r"[^\w.-]+", "-", f"editbench-{model}-{selection.seed}")
     tasks = make_tasks(selection, say)
-    if (folder / "journal.jsonl").is_file():
+    if (folder / "runs").is_dir():
         _refuse_other_settings(folder, settings)
     with Campaign(folder, schedule or Schedule(), _without_verdicts(say)) as campaign:
         write_json(folder / "settings.json", settings)

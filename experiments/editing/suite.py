@@ -95,7 +95,8 @@ class EditTask:
             return Outcome((f"there is no {path.name}",))
         if path.stat().st_size > MAX_FILE_BYTES:
             return Outcome((f"{path.name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB",))
-        return self.check(read_bytes(path, MAX_FILE_BYTES))
+        result = read_bytes(path, MAX_FILE_BYTES)
+        return Outcome((f"{path.name} is unchanged",)) if result == self.original.data else self.check(result)
 
 
 def make_tasks(selection: Selection | None = None, warn: Callable[[str], None] = lambda _: None) -> list[EditTask]:

@@ -2,10 +2,12 @@
 
 import io
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from pptx import Presentation
 from pptx.util import Pt
 from slideproof.experiments.editing.checks import check, read_snapshot
@@ -25,6 +27,12 @@ def test_a_solution_in_python_pptx_passes(kind, task_of):
 def test_saving_again_is_no_change(tasks):
     for deck in {task.original for task in tasks}:
         assert check(saved(Presentation(io.BytesIO(deck.data))), deck.snapshot).passed
+
+
+def test_a_picture_may_be_packed_anew(task_of):
+    task = task_of("add_picture")
+    Image.open(io.BytesIO(task.files["photo.png"])).save(loose := io.BytesIO(), "PNG", compress_level=0)
+    assert task.check(solve_with_pptx(replace(task, files=task.files | {"photo.png": loose.getvalue()}))).passed
 
 
 def test_formatting_counts_wherever_it_is_written(task_of):

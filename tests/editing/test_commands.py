@@ -127,5 +127,5 @@ def test_the_code_arm_may_not_use_our_editing_code(need, tmp_path):
     model = ModelOptions(script=partial(play, [("run_python", {"code": program})]))
     summary = run_arms(RunOptions(model=model, output=tmp_path / "out"), selection, arms=["code"])
     (row,) = summary["rows"]
-    assert row["status"] == "failed" and "may not" in row["problems"][0] and "hidden" in row["problems"][1]
+    assert row["status"] == "failed" and "may not" in row["problems"][0] and "unchanged" in row["problems"][1]
     assert "says nothing about any model" in (tmp_path / "out/report.html").read_text()

@@ -67,7 +67,8 @@ def stale_workbook(task, right):
     before, after = parts_of(task.original.data), parts_of(right)
     books = {name: data for name, data in before.items() if name.endswith(".xlsx")}
     changed = [name for name, data in after.items() if name.endswith(".xlsx") and data not in books.values()]
-    if not changed or not books:
+    # After these two, all that the chart plots is in the old workbook still, so keeping that is no mistake.
+    if not changed or not books or task.kind in ("delete_chart_series", "percent_labels"):
         return None
     return packed(after | {name: books.get(name, next(iter(books.values()))) for name in changed})
 

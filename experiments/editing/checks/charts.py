@@ -22,7 +22,7 @@ def read_chart(styles: Styles) -> Chart:
     pairs = [_axes_of(plot, axes) for plot in plots]
     scales = list(dict.fromkeys(pair[-1] for pair in pairs if pair))
     scales.sort(key=lambda axis: value(axis, "c:crosses") == "max")
-    named = dict(zip(("y", "y2"), scales, strict=False))
+    named: dict[str, Element] = dict(zip(("y", "y2"), scales, strict=False))
     if scales:
         named["x"] = next(pair[0] for pair in pairs if pair and pair[-1] is scales[0])
     series = [
@@ -126,8 +126,9 @@ def _label(element: Element, series: Series, settings: Element, index: int) -> s
         from_cells = _points(find(element, ".//{*}dlblRangeCache"))[index : index + 1]
         return words_in(rich).replace("[CELLRANGE]", "".join(from_cells))
     own_format = first(find(label, "c:numFmt"), find(settings, "c:numFmt"))
-    linked = own_format is None or is_on(own_format.get("sourceLinked"))
-    code = (element.findtext(f"{C}val//{C}formatCode") or "General") if linked else own_format.get("formatCode")
+    code = element.findtext(f"{C}val//{C}formatCode") or "General"
+    if own_format is not None and not is_on(own_format.get("sourceLinked")):
+        code = own_format.get("formatCode", code)
     parts = [series.name] if _switch(label, "showSerName") else []
     parts += series.categories[index : index + 1] if _switch(label, "showCatName") else []
     parts += [show_number(number, code)] if _switch(label, "showVal") else []

@@ -84,7 +84,7 @@ def _parts(goal: Any, found: Any, where: str) -> Iterator[str]:
             yield from (
                 f"the {one[0] + ' layout' if name == 'designs' else 'theme'} is not as it should be" for one in lost
             )
-        elif name == "box" and goal.kind == "group":
+        elif name == "box" and isinstance(goal, Shape) and goal.kind == "group":
             continue  # it follows from the members
         else:
             yield from differences(wanted, given, where if name in ("table", "chart") else f"{where} {name}")

@@ -4,6 +4,7 @@ import hashlib
 import io
 import posixpath
 import zipfile
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -92,6 +93,16 @@ class Package:
 
 def fingerprint(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:12]
+
+
+def picture_fingerprint(data: bytes) -> str:
+    """A small PNG is known by its pixels, since each version of a library packs them in its own way."""
+    from PIL import Image
+
+    with suppress(OSError, Image.DecompressionBombError), Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+        if image.width * image.height <= 2**18:
+            return fingerprint(image.convert("RGBA").tobytes())
+    return fingerprint(data)
 
 
 def name_of(element: Element) -> str:

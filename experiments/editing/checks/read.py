@@ -5,7 +5,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from .charts import read_chart
-from .package import EMU, A, Element, P, Package, R, find, find_all, fingerprint, first, is_on, name_of, value, words_in
+from .package import (
+    EMU,
+    A,
+    Element,
+    P,
+    Package,
+    R,
+    find,
+    find_all,
+    first,
+    is_on,
+    name_of,
+    picture_fingerprint,
+    value,
+    words_in,
+)
 from .snapshot import FURNITURE, Box, Cell, Length, Shape, Slide, Snapshot, Table, bounds
 from .styles import Styles, read_frame, read_theme
 
@@ -140,7 +155,7 @@ class _SlideReader:
             shape.joins = [name_of(end) for end in element.iter(A + "stCxn", A + "endCxn")]
         if shape.kind == "picture":
             image = styles.package.target(styles.part, value(element, "p:blipFill/a:blip", R + "embed"))
-            shape.image = image and fingerprint(styles.package.read(image))
+            shape.image = image and picture_fingerprint(styles.package.read(image))
             shape.crop = [round(float(value(element, "p:blipFill/a:srcRect", side, 0)) / 1e5, 2) for side in "ltrb"]
         if shape.kind == "shape":
             bodies = [find(one, "p:txBody") for one in chain]

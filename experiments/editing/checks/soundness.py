@@ -163,7 +163,8 @@ def _merges_agree(rows: list[list[Element]]) -> bool:
 def _chart(root: Element) -> Iterator[str]:
     area = find(root, "c:chart/c:plotArea")
     axes = [value(axis, "c:axId") for axis in area if name_of(axis).endswith("Ax")]
-    if _repeats(axes) or any(one.get("val") not in axes for one in area.iter(C + "axId", C + "crossAx")):
+    used = [one for plot in area for one in (*find_all(plot, "c:axId")[:2], *find_all(plot, "c:crossAx"))]
+    if _repeats(axes) or any(one.get("val") not in axes for one in used):
         yield "a chart's axes do not agree"
     if _repeats(value(series, "c:idx") for series in area.iter(C + "ser")):
         yield "two series have the same index"
@@ -172,8 +173,6 @@ def _chart(root: Element) -> Iterator[str]:
         allowed = _INSIDE if stacked else _POSITIONS.get(name_of(plot))
         if allowed is not None and any(one.get("val") not in allowed for one in plot.iter(C + "dLblPos")):
             yield "a label has a position that its chart type lacks"
-        if name_of(plot) == "lineChart" and find(plot, "c:ser/c:invertIfNegative") is not None:
-            yield "a line has a setting that only bars take"
     for point in find_all(area, ".//c:numCache/c:pt/c:v"):
         if not re.fullmatch(r"\s*([-+]?[\d.]+([eE][-+]?\d+)?|#N/A)?\s*", point.text or ""):
             yield "a chart value is not a number"

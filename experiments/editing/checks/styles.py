@@ -14,12 +14,14 @@ _INSETS = {"lIns": "91440", "rIns": "91440", "tIns": "45720", "bIns": "45720"}
 
 
 def read_theme(package: Package, master: str, changes: Mapping[str, str]) -> dict[str, str]:
-    """Colours and fonts by the names that slides use."""
+    """Colours, fonts and line widths by the names that slides use."""
     root = next((package.xml(part) for part in package.related(master, "theme")), None)
     slots = find_all(root, "a:themeElements/a:clrScheme/*")
     theme = {name_of(slot): slot[0].get("lastClr", slot[0].get("val", "")).upper() for slot in slots if len(slot)}
     for key, font in (("+mj-lt", "majorFont"), ("+mn-lt", "minorFont")):
         theme[key] = value(root, f"a:themeElements/a:fontScheme/a:{font}/a:latin", "typeface", "")
+    for index, line in enumerate(find_all(root, "a:themeElements/a:fmtScheme/a:lnStyleLst/a:ln"), 1):
+        theme[f"line {index}"] = line.get("w", "")
     theme |= changes
     aliases = find(package.xml(master), "p:clrMap")
     return theme | {alias: theme.get(slot, "") for alias, slot in (() if aliases is None else aliases.items())}
@@ -60,17 +62,20 @@ class Styles:
         line = first(*lines)
         if (color := self.fill(*lines) or self.themed(reference)) == "none":
             return {"color": "none", "width": None, "dash": "solid", "head": "none", "tail": "none"}
-        width = None if line is None else line.get("w")
+        themed = None if reference is None else self.theme.get(f"line {reference.get('idx')}")
+        width = next((one.get("w") for one in lines if one is not None and one.get("w")), themed or 9525)
         ends = {end: value(line, f"a:{end}End", "type", "none") for end in ("head", "tail")}
         dash = value(line, "a:prstDash", default="solid")
-        return {"color": color, "width": width and round(float(width) / EMU, 2), "dash": dash, **ends}
+        return {"color": color, "width": round(float(width) / EMU, 2), "dash": dash, **ends}
 
     def link(self, holder: Element) -> str | None:
         if (click := find(holder, "a:hlinkClick")) is None:
             return None
         if not (link := self.package.links(self.part).get(click.get(R + "id"))):
             return click.get("action")
-        return link.target if link.external else f"slide id {self.slide_ids.get(link.target)}"
+        if link.external:
+            return link.target
+        return f"slide id {self.slide_ids[link.target]}" if link.target in self.slide_ids else None
 
     def paragraphs(self, body: Element, lists: Sequence[Element] = (), reference: Element = None) -> list[Paragraph]:
         """`lists` are the list styles that `body` inherits, nearest first, and `reference` is its shape's font."""

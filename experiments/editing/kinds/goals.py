@@ -34,6 +34,8 @@ def style_like(styles: Sequence[Style]) -> Style:
     for style in styles:
         for key, value in style.items():
             choices[key].append(value)
+    if any(choices.get("link", ())):
+        choices["link"].append(None)  # new words need not lead where the old did
     return {key: one_of(*values) for key, values in choices.items()} or ANY
 
 

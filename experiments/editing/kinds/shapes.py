@@ -5,7 +5,7 @@ from copy import deepcopy
 from itertools import combinations
 
 from ..checks.compare import ANY, one_of, rule
-from ..checks.package import fingerprint
+from ..checks.package import picture_fingerprint
 from ..checks.snapshot import FURNITURE, Box, Shape, Slide, bounds, walk
 from ..decks import make_picture
 from ..decks.story import PRIORITIES
@@ -252,7 +252,7 @@ def _edges(box: Box) -> list[float]:
 
 def _photo(draft: Draft) -> str:
     draft.files[PICTURE_FILE] = make_picture(draft.random)
-    return fingerprint(draft.files[PICTURE_FILE])
+    return picture_fingerprint(draft.files[PICTURE_FILE])
 
 
 KINDS = (
