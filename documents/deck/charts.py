@@ -204,8 +204,14 @@ def _read_extended(space: Element) -> Json:
     chart: Json = {"type": "none", "series": []}
     for series in space.iter(qualified("cx:series")):
         entry = data.get(attribute(series, "cx:dataId"))
-        names, values = ([p.text for p in find_all(find(entry, f"cx:{d}Dim/cx:lvl"), "cx:pt")] for d in ("str", "num"))
+        names, values = (_level(find(entry, f"cx:{kind}Dim/cx:lvl")) for kind in ("str", "num"))
         name = find(series, "cx:tx/cx:txData/cx:v")
         chart["series"].append({"name": "" if name is None else name.text or "", "values": list(map(_numeric, values))})
         chart |= {"type": series.get("layoutId", "none"), "categories": [text or "" for text in names]}
     return chart
+
+
+def _level(level: Element) -> list[str | None]:
+    points = {point.get("idx"): point.text for point in find_all(level, "cx:pt")}
+    count = 0 if level is None else min(MAX_POINTS, int(number(level.get("ptCount"), len(points))))
+    return [points.get(str(index)) for index in range(count)]

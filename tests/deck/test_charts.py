@@ -113,6 +113,17 @@ def test_a_template_in_another_deck_gives_its_look_and_none_of_its_data(tmp_path
     assert not any(b"Sales" in data for data in parts(chart_of(result, 1).part.chart_workbook.xlsx_part.blob).values())
 
 
+def test_a_waterfall_takes_new_values(corpus):
+    deck = (corpus / "decks/automizer-chartwaterfall.pptx").read_bytes()
+    series = {**shape(deck, 1, 6)["chart"]["series"][0], "values": [1, None, 3, 4, 5, 6, 7, 8642]}
+    result = edited(deck, update(1, 6, chart={"series": [series]}))
+    assert shape(result, 1, 6)["chart"]["series"] == [series]
+    books = [parts(data) for name, data in parts(result).items() if name.endswith(".xlsx")]
+    assert any(b"<v>8642</v>" in book["xl/worksheets/sheet1.xml"] for book in books)
+    with pytest.raises(InputError, match="only the values"):
+        edited(deck, update(1, 6, chart={"type": "pie"}))
+
+
 PERCENT = {**DATA, "stacking": "percent", "labels": {"show": ["percent"]}}
 
 

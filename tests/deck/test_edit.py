@@ -66,6 +66,10 @@ def test_replacing_reaches_groups_tables_and_notes(options, count):
     assert sum(data.count(b"Zed\\") for data in parts(deck.to_bytes()).values()) == count
 
 
+def test_a_number_in_quotes_is_a_number():
+    assert titles(edited(SAMPLE, update("2", "2", text="7")))[1] == "7"
+
+
 def test_a_pattern_has_groups_and_cannot_stall():
     swap = {"op": "replace_text", "regex": True, "find": r"(\pL+) (plan)", "replace": r"\2 é \1"}
     assert titles(edited(SAMPLE, update(2, 2, text="Zoë plan"), swap))[1] == "plan é Zoë"

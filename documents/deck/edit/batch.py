@@ -41,8 +41,9 @@ def matching(shapes: Sequence[Shape], key: int | str) -> list[Shape]:
     known = by_id(shapes)
     if key in known:
         return [known[key]]
-    named = [shape for shape in shapes if shape.name == key] or [shape for shape in shapes if shape.placeholder == key]
-    return named or [shape for label, shape in known.items() if str(label) == key]
+    return [shape for shape in shapes if shape.name == str(key)] or [
+        shape for shape in shapes if shape.placeholder == key
+    ]
 
 
 def find_shape(slide: Slide, key: int | str, name: str = "id", shapes: Sequence[Shape] | None = None) -> Shape:

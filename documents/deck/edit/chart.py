@@ -29,6 +29,7 @@ from ..xml import (
 )
 from .batch import Batch, find_shape
 from .chart_data import CHANNELS, Data, open_workbook, save_workbook, slots_of, write_data
+from .chart_extended import edit_extended
 from .chart_labels import write_shares
 from .chart_plots import (
     PAIRED,
@@ -80,15 +81,16 @@ def new_chart(batch: Batch, slide: Slide, spec: Spec) -> tuple[str, Placement | 
 def edit_chart(slide: Slide, part: str | None, spec: Spec, renew: bool = False) -> None:
     """With `renew`, the series are new data, and nothing of the old stays in the chart or its workbook."""
     package = slide.deck.package
-    if not part or find(space := package.xml(part), "c:chart/c:plotArea") is None:
-        raise EditError(
-            "waterfalls, funnels and other charts of Office 2016 can be moved, copied and deleted, not changed"
-        )
+    if not part:
+        raise EditError("this chart is damaged: its part is missing. Delete it and add another")
     if "template" in spec:
         raise EditError("is only for a new chart", "template")
     now = read_chart(package, part, slide.design.theme)
     spec = spec if renew else changed(now, spec)
     pairing = _pair(now.get("series", []), spec, renew)
+    if find(space := package.xml(part), "c:chart/c:plotArea") is None:
+        edit_extended(package, part, spec, pairing)
+        return
     old = all_series(space)
     slots, before = [slots_of(one) for one in old], [_data(one, now, {}, {}, role_of(one)[0]) for one in old]
     series, roles = _series(old, pairing, spec.get("type"), now["type"])

@@ -22,9 +22,9 @@ class Layout(NamedTuple):
     across: bool  # a series is a row, not a column
 
 
-def open_workbook(package: Package, part: str, embed: bool) -> Workbook | None:
+def open_workbook(package: Package, part: str, embed: bool, key: str | None = None) -> Workbook | None:
     """The chart's embedded workbook, or None if it is to get a new one."""
-    link = package.relationships(part).get(attribute(package.xml(part), "c:externalData", "r:id"))
+    link = package.relationships(part).get(key or attribute(package.xml(part), "c:externalData", "r:id"))
     if link is None or (not link.external and link.target not in package):
         return None
     problem = f"its data is linked to {link.target}"

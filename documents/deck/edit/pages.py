@@ -1,5 +1,6 @@
 """Operations on what one slide holds: its shapes, notes, background and layout."""
 
+from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Annotated, Any
@@ -22,6 +23,7 @@ from .text import new_body
 from .timing import tidied
 from .values import Spec, chosen, paint
 
+_SAMPLED_SLIDES = 50
 _CONTENT_ROLES = ("body", "subtitle")
 
 
@@ -72,9 +74,8 @@ def add_slide(
     deck, package = batch.deck, batch.deck.package
     (index,) = chosen(len(deck.slides) + 1 if at is None else at, len(deck.slides) + 1, "at")
     neighbour = deck.slides[max(0, index - 1)] if deck.slides else None
-    model = (
-        _usual_layout(deck, body is not None or not shapes) if layout is None else find_layout(deck, layout, neighbour)
-    )
+    with_body = body is not None or not shapes or any(shape.get("id") == "body" for shape in shapes)
+    model = _usual_layout(deck, with_body) if layout is None else find_layout(deck, layout, neighbour)
     part = package.add("ppt/slides/slide.xml", OFFICE_TYPE + "presentationml.slide+xml", serialize(new_page("p:sld")))
     package.relate(part, "slideLayout", model.part)
     list_slide(deck, part, index)
@@ -87,8 +88,9 @@ def add_slide(
         if text is not None:
             slots = [shape for shape in page.shapes() if shape.placeholder in roles]
             if not slots:
-                fitting = [one.name for one in deck.layouts if set(one.roles) & set(roles)]
-                raise EditError(f"the layout {quote(model.name)} has no {name}. These have: {', '.join(fitting)}", name)
+                fitting = ", ".join(quote(one.name) for one in deck.layouts if set(one.roles) & set(roles))
+                way_out = f"These have: {fitting}" if fitting else "None has: give shapes with a box and text"
+                raise EditError(f"the layout {quote(model.name)} has no {name}. {way_out}", name)
             with field(name):
                 update_shape(
                     batch,
@@ -97,7 +99,7 @@ def add_slide(
                     {"text": text},
                 )
     update(batch, slide=page.number, shapes=shapes, notes=notes, background=background)
-    if prune:
+    if prune or (layout is None and shapes):
         remove(s.element for s in page.shapes() if s.placeholder and s.kind == "text" and not s.text)
     found = page.shapes()
     return {
@@ -119,11 +121,19 @@ def find_layout(deck: Deck, key: str | int, near: Slide | None) -> Slide:
 
 
 def _usual_layout(deck: Deck, with_body: bool) -> Slide:
-    if not deck.layouts:
+    """The layout with a title, and a body if one is needed, that the deck's slides use most."""
+    if not (layouts := deck.layouts):
         raise EditError("this deck has no layouts. Use copy_slide", "layout")
-    wanted = ["body", "title"] if with_body else ["title"]
-    fitting = [one for one in deck.layouts if sorted(one.roles) == wanted]
-    return min(fitting, key=lambda one: one.root.get("type") not in ("obj", "tx", "titleOnly"), default=deck.layouts[0])
+    uses = Counter(deck.package.related(slide.part, "slideLayout") for slide in deck.slides[:_SAMPLED_SLIDES])
+
+    def merit(layout: Slide) -> tuple[bool, bool, bool, int, bool]:
+        roles, standard = sorted(layout.roles), layout.root.get("type") in ("obj", "tx", "titleOnly")
+        suits = roles == ["body", "title"] or (roles == ["title"] and not with_body)
+        suits = suits and layout.root.get("type") not in ("title", "secHead")
+        familiar = standard or uses[layout.part] > 0
+        return suits, familiar, with_body or roles == ["title"], uses[layout.part], standard
+
+    return max(layouts, key=merit)
 
 
 def _instantiate(slide: Slide, slot: Resolved, running: Resolved | None = None) -> None:

@@ -160,6 +160,8 @@ def _fits(value: Any, kind: Any) -> bool:
         return any(value == option and type(value) is type(option) for option in arguments)
     if origin in (list, tuple):
         return isinstance(value, list | tuple) and (origin is list or len(value) == len(arguments))
+    if kind is int and isinstance(value, str):  # small models quote numbers
+        return bool(re.fullmatch("[0-9]{1,9}", value))
     if kind in (int, float):
         numeric = isinstance(value, int | float) and not isinstance(value, bool)
         return numeric and abs(value) < 1e300 and (kind is float or value == math.floor(value))
