@@ -34,8 +34,11 @@ def chosen_protocol(args: argparse.Namespace) -> "Protocol | None":
 
 def execute(args: argparse.Namespace) -> int:
     from ..validators.judge import validate
+    from ..validators.lanes import preload
 
-    verdict = validate(args.run, chosen_protocol(args))
+    protocol = chosen_protocol(args)
+    preload()
+    verdict = validate(args.run, protocol)
     if args.json:
         print_json(verdict.as_json())
     else:

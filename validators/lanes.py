@@ -26,6 +26,14 @@ def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
+def preload() -> None:
+    """For a process that exists only to judge: import once what several lanes would each import."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for module in ("numpy", "PIL.Image", ".gates.deck", ".proofs.pixels"):
+        import_module(module, __package__)
+    gc.freeze()
+
+
 def gate_function(name: str) -> Callable[[Evidence], GateResult]:
     module, function = GATES[name].function.split(":") if name in GATES else ("process", "step_taken")
     found = getattr(import_module(f".gates.{module}", __package__), function)
@@ -94,7 +102,7 @@ def _start(names: list[str], evidence: Evidence) -> tuple[int, int]:
         os.close(writing)
         return process, reading
     try:
-        gc.disable()  # it only slows the imports of a process that lives for a moment
+        gc.set_threshold(50_000)  # frequent collections only slow the imports of a process that lives for a moment
         with contextlib.suppress(OSError):
             confine()
         signal.alarm(MAX_SECONDS)

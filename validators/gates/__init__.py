@@ -22,7 +22,7 @@ GATES = {
     "pptx_zip_valid": Gate("deck:zip_valid", "deck"),
     "pptx_reopens": Gate("deck:reopens", "deck"),
     "slide_count_in_range": Gate("deck:slide_count", "deck"),
-    "required_sections_present": Gate("sections:sections_present", "deck"),
+    "required_sections_present": Gate("sections:sections_present", "paper"),
     "three_source_visuals_embedded_and_documented": Gate("visuals:source_visuals", "paper", needs="paper"),
     "thumbnail_grid_present": Gate("grid:grid_shows_deck", "deck"),
     "credential_scan_passed": Gate("credentials:no_credentials", "trace"),

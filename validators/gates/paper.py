@@ -23,10 +23,16 @@ def open_paper(evidence: Evidence) -> "Pdf | Paper":
     from ...documents.paper.pdf import open_pdf
 
     digest = sha256_file(evidence.paper)
-    if getattr(_last, "digest", None) != digest:
+    _last.again = getattr(_last, "digest", None) == digest
+    if not _last.again:
         opened = ExitStack()
         _last.pdf, _last.opened, _last.digest = opened.enter_context(open_pdf(evidence.paper)), opened, digest
     return _last.pdf
+
+
+def paper_recurs() -> bool:
+    """Whether the run before had the same paper, so that its drawn pages are worth their memory."""
+    return getattr(_last, "again", False)
 
 
 def paper_title(evidence: Evidence) -> str | None:

@@ -20,7 +20,7 @@ from ..proofs.crops import Refuted, SourcePage, open_crop
 from ..proofs.words import content_words, foreign_words
 from ..verdict import GateResult, Pointer, failed, passed
 from .deck import counted_slides, open_deck
-from .paper import open_paper
+from .paper import open_paper, paper_recurs
 
 if TYPE_CHECKING:
     from ...documents.paper.pdf import Page, Pdf
@@ -107,7 +107,7 @@ class _Prover:
                 number = visual.page or 0
                 if not 1 <= number <= self.paper.pages:
                     raise Refuted(f"the paper has no page {number}")
-                page = _source_page(self.paper.page(number))
+                page = (_source_page if paper_recurs() else SourcePage)(self.paper.page(number))
                 box, visual.rotation = page.origin(picture, visual.label, _hint(entry.get("box")))
                 visual.box = round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
                 captions = [caption.text for caption in page.captions(visual.label)]
