@@ -133,6 +133,10 @@ def test_a_size_that_most_text_has_still_applies_to_the_rest():
     assert {run.font.size.pt for p in body(edited(SAMPLE, update(2, 3, size=32))).paragraphs for run in p.runs} == {32}
 
 
+def test_a_style_holds_when_the_level_changes_with_it():
+    assert shape(edited(SAMPLE, update(2, 3, text="One"), update(2, 3, level=2, size=32)), 2, 3)["size"] == 32
+
+
 def test_text_that_shrinks_is_fitted_again():
     crowded = edited(SAMPLE, update(2, 3, text="\n".join(["A line"] * 12)))
     assert 0.5 < shape(crowded, 2, 3)["shrunk"] < 1 and "shrunk" not in shape(

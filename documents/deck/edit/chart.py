@@ -200,7 +200,7 @@ def _data(series: Element, now: Spec, spec: Spec, changes: Spec, kind: str) -> D
     data: Data = {"name": [changes.get("rename", changes.get("name", name))], "values": values}
     if kind in PAIRED:
         numeric = categories and all(isinstance(category, int | float) for category in categories)
-        data["x"] = changes.get("x") or old.get("x") or (categories if numeric else list(range(1, len(values) + 1)))
+        data["x"] = changes.get("x") or old.get("x") or (numeric and categories) or list(range(1, len(values) + 1))
     elif categories or old.get("x"):
         data["categories"] = categories or old["x"]
     if kind == "bubble":

@@ -34,8 +34,13 @@ def edit_extended(package: Package, part: str, spec: Spec, changes: Sequence[tup
 
 def _set_values(book: Workbook, dimension: Element, values: Sequence[float | None], name: str) -> None:
     formula, level = find(dimension, "cx:f"), find(dimension, "cx:lvl")
-    area = None if formula is None or level is None else Area.parse(formula.text)
-    if not area or not (sheet := book.sheet(area.sheet)) or any(map(sheet.anchors_formulas, area.cells())):
+    area = None if formula is None else Area.parse(formula.text)
+    if (
+        level is None
+        or not area
+        or not (sheet := book.sheet(area.sheet))
+        or any(map(sheet.anchors_formulas, area.cells()))
+    ):
         raise EditError("its values are not in plain cells of the workbook, so they are not edited here", name)
     if len(cells := list(area.cells())) != len(values):
         raise EditError(f"give {len(cells)} values: this kind of chart keeps its number of points", name, "values")

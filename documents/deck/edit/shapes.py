@@ -59,6 +59,8 @@ def update_shape(batch: Batch, slide: Slide, shape: Shape, spec: Spec) -> bool:
 def _changes(now: Spec, spec: Spec) -> dict[str, Any]:
     """What differs from the shape as read. A style that only most of the text has is a change, if given alone."""
     changes = {key: value for key, value in changed(now, spec).items() if key not in ("id", "animated", "shrunk")}
+    if "level" in changes:  # another level inherits other styles
+        changes |= {key: spec[key] for key in STYLE_KEYS if key in spec}
     for name in ("spans", "cells"):
         parts = now.get(name, ())
         if name not in spec:
