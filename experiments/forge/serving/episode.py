@@ -1,0 +1,111 @@
+"""An episode: an agent edits the style files, and each edit is tried on one task and scored."""
+
+import tempfile
+import threading
+import uuid
+from contextlib import ExitStack, nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ....base.errors import InputError, SlideproofError
+from ....base.files import write_json
+from ....harness.models import Budget, Client, Usage
+from ....harness.models.meter import Meter
+from ....harness.run import run_agent
+from ..offline.rules import unreadable_rules
+from ..scoring import Score, ask_judge
+from ..style_files import EXAMPLES_FILE, RULES_FILE, StyleFiles, write_skill
+from ..tasks import SlideTask
+from ..workshop import Workshop
+
+STEPS, MAX_STEPS, MAX_REWARD = 7, 100, 0.3
+
+
+class Arena:
+    """What episodes share: a workshop, a folder for their runs, and a budget. Threads may share it."""
+
+    def __init__(self, workshop: Workshop, folder: Path, budget: Budget | None = None, steps: int = STEPS) -> None:
+        self.workshop, self.folder, self.steps = workshop, folder, _checked_steps(steps)
+        self._meter = Meter(budget)
+        # Under a budget attempts take turns, so that each knows what is left.
+        self._turn = nullcontext() if self._meter.budget == Budget() else threading.Lock()
+
+    def task(self, name: object, seed: object) -> SlideTask:
+        """Only training tasks are served, so the others can still test what an agent has written."""
+        tasks = {task.id: task for task in self.workshop.tasks["train"]}
+        if name is None and isinstance(seed, int | None):
+            return list(tasks.values())[(seed or 0) % len(tasks)]
+        if not isinstance(name, str) or name not in tasks:
+            raise InputError(f"give a whole number as the seed, or one of these as the task: {', '.join(tasks)}")
+        return tasks[name]
+
+    def attempt(self, files: StyleFiles, task: SlideTask, run: Path) -> Score:
+        with self._turn, ExitStack() as stack:
+            if error := self._meter.spent():
+                raise error
+            skill = write_skill(self.workshop.skill, files, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            options, budget, spent = self.workshop.attempt(skill, task), self._meter.budget, self._meter.usage
+            cost = budget.max_cost and budget.max_cost - (spent.cost or 0)
+            limits = replace(
+                options.limits, max_cost=cost, max_tokens=budget.max_tokens and budget.max_tokens - spent.tokens
+            )
+            record = run_agent(replace(options, output=run, limits=limits)).record
+            self._meter.usage += Usage(
+                record.usage.input_tokens, record.usage.output_tokens, cost=record.usage.cost_usd
+            )
+            if error := self._meter.spent():
+                raise error
+            if record.cause not in ("none", "agent"):
+                raise SlideproofError(f"the attempt has no score ({record.stop}): {record.message}")
+            evaluator, judge = self.workshop.evaluator, None
+            if self.workshop.judge:
+                client = stack.enter_context(Client(self.workshop.judge, meter=self._meter))
+                judge = partial(ask_judge, client, evaluator.rubric, evaluator.reference)
+            return evaluator.score(run / "workspace" / self.workshop.deck, task, judge)
+
+
+class Episode:
+    def __init__(self, arena: Arena, task: SlideTask, max_steps: object = None) -> None:
+        self.max_steps = arena.steps if max_steps is None else _checked_steps(max_steps)
+        self.id, self.task, self.steps = str(uuid.uuid4()), task, 0
+        self.files, self._arena, self._attempts = arena.workshop.baseline, arena, 0
+        self.score = self._try(self.files)
+        self.observation = self._observe(0.0)
+
+    @property
+    def done(self) -> bool:
+        return self.steps >= self.max_steps
+
+    def step(self, files: StyleFiles) -> None:
+        """If the attempt or its judging fails, the episode stays as it was."""
+        if self.done:
+            raise InputError(f"the episode is over, after {self.steps} steps. Call reset.")
+        before, self.score = self.score, self._try(files)
+        self.files, self.steps = files, self.steps + 1
+        self.observation = self._observe(min(max((self.score.total - before.total) / 100, -MAX_REWARD), MAX_REWARD))
+
+    def _try(self, files: StyleFiles) -> Score:
+        self._attempts += 1
+        return self._arena.attempt(files, self.task, self._arena.folder / self.id / str(self._attempts))
+
+    def _observe(self, reward: float) -> dict[str, Any]:
+        offline = self._arena.workshop.offline
+        observation = self.score.as_json() | {
+            "design_rules_content": self.files[RULES_FILE],
+            "examples_content": self.files[EXAMPLES_FILE],
+            "brief": self.task.brief,
+            "offline": offline,
+            "ignored_rules": unreadable_rules(self.files[RULES_FILE]) if offline else [],
+            "done": self.done,
+            "reward": round(reward, 4),
+        }
+        write_json(self._arena.folder / self.id / f"{self._attempts}.json", observation)
+        return observation
+
+
+def _checked_steps(steps: object) -> int:
+    if type(steps) is not int or not 1 <= steps <= MAX_STEPS:
+        raise InputError(f"max_steps must be a whole number from 1 to {MAX_STEPS}")
+    return steps
