@@ -12,6 +12,7 @@ from ..decks.story import CHANNELS, NEW_NAMES
 from . import goals
 from .draft import Asked, Draft, Op, is_quotable, listed, quoted, update
 
+_ANY_WORKBOOK = {"embed": True}  # without it, the tools refuse a workbook in a format that they cannot patch
 _SIDES = {"t": "top", "r": "right", "l": "left"}
 
 
@@ -30,7 +31,7 @@ def add_chart_category(draft: Draft) -> Asked:
         series.look["points"] = ANY
     figures = listed(f'{value} for "{series.name}"' for series, value in zip(chart.series, values, strict=True))
     said = f'Extend {draft.the(slide, shape)} with a last category, "{name}": {figures}.'
-    return said, [update(slide, shape, chart=data_of(chart))]
+    return said, [update(slide, shape, chart=data_of(chart) | _ANY_WORKBOOK)]
 
 
 def add_chart_series(draft: Draft) -> Asked:
@@ -185,7 +186,7 @@ def change_one_value(draft: Draft, chart: Chart) -> tuple[str, dict[str, Any]]:
     values[at] = number = int(values[at] or 0) + draft.random.randint(5, 30)
     goals.set_values(series, values)
     said = f'"{series.name}" for "{series.categories[at]}" should be {number}'
-    return said, {"edit_series": [{"name": series.name, "values": values}]}
+    return said, {"edit_series": [{"name": series.name, "values": values}], **_ANY_WORKBOOK}
 
 
 def data_of(chart: Chart) -> dict[str, Any]:
@@ -222,7 +223,7 @@ def _make_line(series: Series) -> None:
 
 
 def _edit_series(slide: Slide, shape: Shape, name: str, **changes: Any) -> Op:
-    return update(slide, shape, chart={"edit_series": [{"name": name, **changes}]})
+    return update(slide, shape, chart={"edit_series": [{"name": name, **changes}], **_ANY_WORKBOOK})
 
 
 def _spelled(categories: Sequence[str], data: Mapping[str, Sequence[Any]]) -> str:
