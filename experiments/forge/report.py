@@ -20,8 +20,8 @@ def write_report(
     test, versions = summary["test"], searcher.versions
     headline = {name: stats.Estimate(test[name], *test[f"{name}_interval"]) for name in ("before", "after", "gain")}
     curves = {
-        "validation, kept": [(v.number, stats.mean(totals(v.validation))) for v in versions if v.kept],
         "training, all tried": [(line["version"], line["train"]) for line in summary["versions"] if line["train"]],
+        "validation, kept": [(v.number, stats.mean(totals(v.validation))) for v in versions if v.kept],
     }
     training = list(zip(versions[0].train, _paired(versions[0].train, searcher.best.train), strict=True))
     return write_page(

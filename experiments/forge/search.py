@@ -63,12 +63,12 @@ class Searcher:
 
     def run(self, reserve: int) -> None:
         """`reserve` is the number of attempts that the budget must still cover afterwards."""
-        import gepa
+        from gepa.api import optimize
 
         self._reserve, self._batch = reserve, min(BATCH, len(self._train))
         self._measure_baseline()
         ours: Any = self
-        gepa.optimize(
+        optimize(
             self.versions[0].files,
             self._train,
             self._validation,
@@ -85,7 +85,7 @@ class Searcher:
             raise self._error
 
     def evaluate(self, batch: list[SlideTask], candidate: StyleFiles, capture_traces: bool = False) -> Any:
-        from gepa import EvaluationBatch
+        from gepa.core.adapter import EvaluationBatch
 
         repeats = self._search.repeats if batch[0] in self._validation else 1
         results = self._bench.results(candidate, batch, range(repeats))

@@ -68,7 +68,7 @@ def _attainable(look: Look) -> Look:
     """Leave out colours that would vanish on the usual ground, such as that of white text on a dark shape."""
     look = {name: value for name, value in look.items() if name != "band colour" or look.get("title band")}
     page = look.get("background colour")
-    grounds = dict.fromkeys(("text colour", "accent colour", "highlight colour"), page)
+    grounds: dict[str, Value | None] = dict.fromkeys(("text colour", "accent colour", "highlight colour"), page)
     grounds["title colour"] = look.get("band colour", page)
     lost = {name for name in grounds.keys() & look.keys() if apart(str(look[name]), str(grounds[name])) <= PALE}
     return {name: value for name, value in look.items() if name not in lost}

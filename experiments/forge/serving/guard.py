@@ -10,7 +10,8 @@ from typing import Any
 
 TOKEN_VARIABLE = "SLIDEPROOF_FORGE_TOKEN"
 Message = dict[str, Any]
-Receive, Send = Callable[[], Awaitable[Message]], Callable[[Message], Awaitable[None]]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
 
 
 def configured_token() -> str | None:

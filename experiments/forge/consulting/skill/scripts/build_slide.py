@@ -1,5 +1,7 @@
 """Build a deck of one slide from slide.json, as SKILL.md describes it."""
 
+# pyright: reportMissingImports=false
+
 import argparse
 import sys
 from pathlib import Path
