@@ -57,7 +57,7 @@ def steps(folder: Path) -> None:
 def campaign(label: str, reference: Path, folder: Path, shuffled: bool = False) -> list[object]:
     start, output = time.perf_counter(), folder / label
     summary = forge_skill(Materials(references=[reference], run=OFFLINE), Search(shuffle_feedback=shuffled), output)
-    test, runs = summary["test"], len(os.listdir(output / "runs"))
+    test, runs = summary["test"], len(list((output / "runs").iterdir()))
     scores = [
         f"{test[k]:.1f} ({test[f'{k}_interval'][0]:.1f} to {test[f'{k}_interval'][1]:.1f})" for k in ("before", "after")
     ]

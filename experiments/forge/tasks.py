@@ -1,5 +1,7 @@
 """The tasks, as data. Each asks for one slide."""
 
+import re
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -70,6 +72,9 @@ def load_tasks(path: Path) -> dict[Split, list[SlideTask]]:
 def _problem(task: SlideTask) -> str | None:
     if len(task.content.encode()) > MAX_TASK_BYTES:
         return f"is larger than the limit of {MAX_TASK_BYTES // 2**10} KiB"
+    texts = (task.brief, task.topic, task.message, task.caption, task.source, *task.points, *chain(*task.rows))
+    if control := re.search(r"[\x00-\x08\x0c\x0e-\x1f]", " ".join(map(str, texts))):
+        return f"holds the character U+{ord(control[0]):04X}, which a slide cannot store"
     if task.exhibit and not task.rows:
         return f"asks for a {task.exhibit}, and has no rows"
     if len({len(row) for row in task.rows}) > 1:

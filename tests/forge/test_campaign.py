@@ -10,14 +10,16 @@ from pathlib import Path
 import pytest
 from slideproof.base.wire import Reply
 from slideproof.experiments.forge import Materials
+from slideproof.experiments.forge.bench import Bench
 from slideproof.experiments.forge.offline.executor import follow_skill
 from slideproof.experiments.forge.offline.rules import write_rules
 from slideproof.experiments.forge.style_files import RULES_FILE, write_skill
 from slideproof.experiments.forge.workshop import CONSULTING, Workshop
-from slideproof.harness.models import ScriptedServer
+from slideproof.harness.models import Budget, ScriptedServer
 from slideproof.harness.options import ModelOptions, RunOptions
 from slideproof.harness.run import run_agent
 from slideproof.harness.skills import hash_skill
+from slideproof.harness.trials import Attempt, Campaign, Schedule
 from support.forge import BASELINE, HYDROGEN, few_tasks
 
 
@@ -97,6 +99,14 @@ def test_models_in_every_role(cli, tmp_path):
     assert "Too loud" in told and "hydrogen" in told and "+- Top margin: 36 pt" in models.briefings[1]
     assert [word for word in ("pet food", "water utility", "airline", "#0B2545") if word in told] == []
     assert "&lt;b&gt;Too loud" in (tmp_path / "out/report.html").read_text()
+
+
+def test_the_search_leaves_enough_budget_for_the_test(tmp_path):
+    with Campaign(tmp_path, Schedule(budget=Budget(max_cost=3))) as campaign:
+        for job in "ab":
+            campaign.journal.write(Attempt(job, 1, "completed", "none", tokens=10, cost=0.5))
+        bench = Bench(Workshop(Materials()), campaign)
+        assert bench.affords(3) and not bench.affords(4)
 
 
 @pytest.mark.parametrize("runtime", ["kimi", "claude"])

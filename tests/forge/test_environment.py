@@ -12,13 +12,14 @@ from slideproof.base.errors import InputError, SlideproofError
 from slideproof.base.files import PRODUCT_ROOT
 from slideproof.documents.deck.deck import Deck
 from slideproof.experiments.forge import Materials
-from slideproof.experiments.forge.serving.episode import Arena
+from slideproof.experiments.forge.serving.episode import Arena, Episode
 from slideproof.experiments.forge.serving.guard import Guard
 from slideproof.experiments.forge.workshop import Workshop
+from slideproof.harness.models import Budget
 
 pytest.importorskip("openenv")
-from slideproof.experiments.forge.serving.client import connect, play  # noqa: E402
-from slideproof.experiments.forge.serving.server import Door, serving  # noqa: E402
+from slideproof.experiments.forge.serving.client import connect, play
+from slideproof.experiments.forge.serving.server import Door, serving
 
 RULES = "DESIGN_RULES.md"
 
@@ -93,6 +94,14 @@ def test_an_idle_episode_expires_and_frees_its_place(arena):
         time.sleep(0.3)
         with pytest.raises(RuntimeError, match="expired"):
             client.step(section("Layout", ""))
+
+
+def test_a_spent_budget_is_an_error_and_starts_no_more_runs(arena, tmp_path):
+    poor = Arena(arena.workshop, tmp_path, Budget(max_tokens=10))
+    for _ in range(2):
+        with pytest.raises(SlideproofError, match="--max-tokens"):
+            Episode(poor, poor.task(None, None))
+    assert len(list(tmp_path.rglob("run.json"))) == 1
 
 
 def test_foreign_origins_and_hosts_are_refused(url):

@@ -113,6 +113,12 @@ def test_a_task_with_only_a_brief_gets_a_slide(tmp_path):
     assert evaluator().score(make_slide(BASELINE, task, tmp_path / "s.pptx"), task).total > 0
 
 
+def test_too_much_content_is_drawn_and_faulted(tmp_path):
+    task = SlideTask("full", "A long history", exhibit="timeline", rows=[[1990 + n, "An event"] for n in range(40)])
+    deck = make_slide(with_rules({"slide shape": "4:3", "side margin": 120}), task, tmp_path / "s.pptx")
+    assert "The fit has a fault" in "".join(evaluator().score(deck, task).as_json()["weaknesses"])
+
+
 def test_feedback_names_no_target_and_the_total_is_our_sum(tmp_path):
     judge = evaluator()
     told = judge.score(make_slide(BASELINE, HYDROGEN, tmp_path / "s.pptx"), HYDROGEN).as_json()
@@ -188,6 +194,7 @@ def test_tasks_are_split_the_same_in_any_order(tmp_path):
     [
         ([{"id": "a", "brief": "x"}, {"id": "b", "brief": "x"}], "repeats the id or the content"),
         ([{"id": "a", "brief": "x"}], "0 validation tasks"),
+        ([{"id": "a", "brief": "x\0"}], "U.0000"),
         ([{"id": "../a", "brief": "x"}], "id"),
         ([{"id": "a", "brief": "x", "exhibit": "bar", "rows": [["k", "v"], ["a", "b"]]}], "numbers"),
         ([{"id": "a", "brief": "x" * 40_000}], "limit"),

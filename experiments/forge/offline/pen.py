@@ -66,6 +66,7 @@ class Pen:
         self.add(name, box, type="line", line=colour, line_width=width)
 
     def add(self, name: str, box: Box, **spec: Any) -> None:
+        box = box._replace(x1=max(box.x0, box.x1), y1=max(box.y0, box.y1))  # too much content leaves no room
         self.shapes.append({"name": name, "box": [round(edge, 1) for edge in box], **spec})
 
     @property
