@@ -3,10 +3,12 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError
+from .errors import InputError, SetupError
 
 PRODUCT_ROOT = Path(__file__).resolve().parent.parent
 MAX_TEXT_BYTES = 16 * 2**20
@@ -90,6 +92,38 @@ def unzip(packed: bytes, folder: Path) -> None:
             extracted = Path(archive.extract(member, folder))
             if member.external_attr >> 16 & 0o100:
                 extracted.chmod(0o755)
+
+
+def remove_tree(folder: Path) -> None:
+    """Remove what an agent made, however deep it goes and whatever its permissions. Links are not followed."""
+    waiting = [folder]
+    folder.chmod(0o700)
+    while waiting:
+        for path in list((current := waiting.pop()).iterdir()):
+            if path.is_symlink() or not path.is_dir():
+                path.unlink()
+            else:  # lifted to the top, so that no path grows too long
+                path.chmod(0o700)
+                waiting.append(path.rename(folder / os.urandom(8).hex()))
+        if current != folder:
+            current.rmdir()
+    folder.rmdir()
+
+
+@contextmanager
+def cache_lock(lock: Path) -> Iterator[None]:
+    """Wait for other commands, then write to the part of the cache that the file `lock` stands for."""
+    from filelock import FileLock
+
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(lock):
+            yield
+    except OSError as error:
+        raise SetupError(
+            f"cannot write to the cache in {lock.parent}: {error.strerror or error}. "
+            "SLIDEPROOF_CACHE can name another folder."
+        ) from error
 
 
 def cache_dir() -> Path:

@@ -5,6 +5,7 @@ import io
 import signal
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from ..base.errors import SlideproofError
 
@@ -27,9 +28,19 @@ COMMANDS = {
 }
 
 
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Bad usage gets its one JSON document too."""
+        if "--json" in sys.argv:
+            from .output import print_json
+
+            print_json({"error": message})
+        super().error(message)
+
+
 def build_parser(command: str | None) -> argparse.ArgumentParser:
     """The parser, with the arguments of `command` alone: the other commands are never imported."""
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="slideproof", description="Have an agent turn a research paper into a slide deck, and prove that it did."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -53,14 +64,21 @@ def execute(args: argparse.Namespace) -> int:
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` cleans up like Ctrl-C
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # `kill` and a closed terminal clean up like Ctrl-C
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, signal.default_int_handler)
     try:
         return args.execute(args)
-    except SlideproofError as error:
-        return fail(args, str(error), error.exit_code)
     except BrokenPipeError:
         return 141
-    except OSError as error:
-        return fail(args, f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
-    except KeyboardInterrupt:
-        return fail(args, "interrupted", 130)
+    except (SlideproofError, OSError, KeyboardInterrupt) as error:
+        message, exit_code = _explain(error)
+        return fail(args, "\n".join([message, *getattr(error, "__notes__", ())]), exit_code)
+
+
+def _explain(error: BaseException) -> tuple[str, int]:
+    if isinstance(error, SlideproofError):
+        return str(error), error.exit_code
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 2
+    return "interrupted", 130

@@ -1,13 +1,11 @@
 """The arguments of `run_official_experiment.py`: `slideproof run` under the official protocol."""
 
-import argparse
-
 from . import run
-from .main import execute
+from .main import Parser, execute
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description="Run Experiment 2-6: the pinned official skill on the pinned paper.")
+    parser = Parser(description="Run Experiment 2-6: the pinned official skill on the pinned paper.")
     parser.add_argument("--runtime", choices=("claude", "kimi"), default="claude")
     parser.add_argument("--paper", metavar="FILE", help="a local copy of the pinned PDF")
     run.add_run_flags(parser)

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -38,7 +39,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def progress(message: str) -> None:
-    print(plain(message), file=sys.stderr, flush=True)
+    with suppress(OSError):  # work goes on when nobody is listening
+        print(plain(message), file=sys.stderr, flush=True)
 
 
 def fail(args: argparse.Namespace, message: str, exit_code: int) -> int:

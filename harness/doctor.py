@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..base import programs
-from ..base.errors import InputError, SlideproofError, missing_extra
+from ..base.errors import InputError, SlideproofError, missing_extra, setup_command
 from ..base.sandbox import sandbox_problem
 from .runtimes import RUNTIMES
 
@@ -49,7 +49,7 @@ def diagnose(runtime: str | None = None, online: bool = True) -> list[Check]:
     if runtime != "builtin":
         checks += _programs()
     if runtime is None:
-        checks.append(_found("slidev", "review", programs.installed("slidev"), "slideproof setup slidev"))
+        checks.append(_found("slidev", "review", programs.installed("slidev"), setup_command("slidev")))
         for extra, (module, feature) in _EXTRAS.items():
             found = find_spec(module) is not None
             checks.append(
@@ -61,8 +61,8 @@ def diagnose(runtime: str | None = None, online: bool = True) -> list[Check]:
 def _programs() -> Iterator[Check]:
     official = "the official skill"
     yield _found("git", official, shutil.which("git"), "apt install git")
-    yield _found("pptx-skill", official, programs.installed("pptx-skill"), "slideproof setup pptx-skill")
-    yield _found("chromium", f"{official}, review", programs.find_chromium(), "slideproof setup pptx-skill")
+    yield _found("pptx-skill", official, programs.installed("pptx-skill"), setup_command("pptx-skill"))
+    yield _found("chromium", f"{official}, review", programs.find_chromium(), setup_command("pptx-skill"))
     yield _found("soffice", f"{official}, SmartArt", shutil.which("soffice"), "apt install libreoffice-impress")
     yield _found("pdftoppm", official, shutil.which("pdftoppm"), "apt install poppler-utils")
 

@@ -3,14 +3,22 @@
 import fcntl
 import os
 import shutil
+import tempfile
 import time
+import unicodedata
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.files import inside, write_atomic
+from ..base.files import inside, remove_tree, sha256_bytes, write_atomic
 from ..validators.kept import NOT_KEPT
+from ..validators.record import RUN_FILE
+from ..validators.seal import is_sealed_folder
+
+MIN_FREE_BYTES = 8 * 2**20  # enough to judge and seal a run
+MAX_DEPTH, MAX_PATH_BYTES = 64, 768  # in a workspace; macOS allows a whole path 1,024
+_SCRATCH = "slideproof-run-"
 
 
 def local_runs() -> Path:
@@ -23,6 +31,7 @@ def local_runs() -> Path:
 
 def new_folder(output: Path | None, label: str) -> Path:
     """`output` if it is new or empty. By default a fresh name in a folder that git ignores."""
+    refuse_inside_run(output or Path("runs"))
     output = output or local_runs() / f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-{os.urandom(3).hex()}"
     refuse_existing(output)
     output.mkdir(parents=True, exist_ok=True)
@@ -32,6 +41,44 @@ def new_folder(output: Path | None, label: str) -> Path:
 def refuse_existing(output: Path | None) -> None:
     if output and output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise InputError(f"{output} already exists, and is never overwritten. Choose another --output.")
+
+
+def refuse_inside_run(path: Path) -> None:
+    for parent in path.resolve().parents:
+        if (parent / RUN_FILE).is_file() and is_sealed_folder(parent):
+            raise InputError(f"{path} lies inside the run {parent}, whose seal it would break. Choose another place.")
+
+
+def check_room(path: Path) -> None:
+    """Refuse a place where `path` could not be written, before anything is spent on it."""
+    folder = next(place for place in (path.resolve(), *path.resolve().parents) if place.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise InputError(f"cannot write {path}: {folder} is not a folder that you can write to. Choose another place.")
+    if is_full(folder, 2 * MIN_FREE_BYTES):
+        raise InputError(f"cannot write {path}: its disk has less than {2 * MIN_FREE_BYTES // 2**20} MiB free")
+
+
+def is_full(folder: Path, needed: int = MIN_FREE_BYTES) -> bool:
+    disk = shutil.disk_usage(folder)
+    return disk.total > 0 and disk.free < needed  # some network disks report no size
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private folder with a short path. Those that killed runs left behind are removed first."""
+    for left in Path("/tmp").glob(f"{_SCRATCH}*"):
+        with suppress(OSError, InputError):
+            # A new one is still empty when it is first held.
+            if not left.is_symlink() and left.stat().st_uid == os.getuid() and any(left.iterdir()):
+                with held(left):
+                    remove_tree(left)
+    folder = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir="/tmp")).resolve()
+    with held(folder):
+        try:
+            yield folder
+        finally:
+            with suppress(OSError):
+                remove_tree(folder)
 
 
 @contextmanager
@@ -57,18 +104,33 @@ def fill_workspace(workspace: Path, files: Mapping[str, Path]) -> None:
         shutil.copyfile(source, target)
 
 
-def tidy_workspace(folder: Path) -> None:
+def tidy_workspace(folder: Path, within: Path = Path()) -> None:
     """Leave only plain, readable files, which come through a copy, a zip or git unchanged."""
+    if folder.is_symlink():
+        folder.unlink()
+    if not folder.is_dir():
+        return
     folder.chmod(0o755)
-    for path in folder.iterdir():
+    for path in sorted(folder.iterdir()):
         if path.is_symlink() or not (path.is_dir() or path.is_file()):
             path.unlink()
-        elif path.is_dir():
-            if path.name in NOT_KEPT:
-                shutil.rmtree(path, ignore_errors=True)
-                continue
-            tidy_workspace(path)
+            continue
+        path = _named_portably(path)
+        name = within / path.name
+        if not path.is_dir():
+            path.chmod(0o644)
+        elif path.name in NOT_KEPT or len(name.parts) > MAX_DEPTH or len(bytes(name)) > MAX_PATH_BYTES:
+            remove_tree(path)
+        else:
+            tidy_workspace(path, name)
             if not any(path.iterdir()):
                 path.rmdir()
-        else:
-            path.chmod(0o644)
+
+
+def _named_portably(path: Path) -> Path:
+    """Rename a file whose name is not UTF-8, or that the seal could not tell from its neighbour's."""
+    text = path.name.encode(errors="replace").decode()
+    usual = path.with_name(unicodedata.normalize("NFC", text))
+    if text == path.name and not (usual.exists() and not usual.samefile(path)):
+        return path
+    return path.rename(path.with_name(f"{sha256_bytes(os.fsencode(path.name))[:8]}-{usual.name[-60:]}"))

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ..base.errors import InputError
-from ..base.files import cache_dir, read_bytes, sha256_bytes, sha256_file, write_atomic
+from ..base.files import cache_dir, cache_lock, read_bytes, sha256_bytes, sha256_file, write_atomic
 
 MAX_PAPER_BYTES = 256 * 2**20
 USER_AGENT = "slideproof/0.1 (fetches one paper at a user's request)"
@@ -43,16 +43,19 @@ def paper_url(source: str) -> str | None:
 
 
 def _cached_download(url: str, sha256: str | None) -> Path:
-    from filelock import FileLock
-
     cache = cache_dir() / "papers"
-    cache.mkdir(parents=True, exist_ok=True)
     pointer = cache / f"{sha256_bytes(url.encode())}.url"
-    with FileLock(cache / "download.lock"):
+
+    def cached() -> Path | None:
         digest = sha256 or (pointer.read_text() if pointer.exists() else None)
-        for path in (cache / digest).glob("[!.]*") if digest else ():
-            if sha256_file(path) == digest:
-                return path
+        copies = (cache / digest).glob("[!.]*") if digest else ()
+        return next((path for path in copies if sha256_file(path) == digest), None)
+
+    if path := cached():
+        return path
+    with cache_lock(cache / "download.lock"):
+        if path := cached():
+            return path
         data = _download(url, cache / "last-arxiv-request")
         name, digest = _file_name(url), sha256_bytes(data)
         if name.endswith(".pdf") and b"%PDF-" not in data[:1024]:

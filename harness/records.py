@@ -1,5 +1,6 @@
 """What the harness itself writes into a run folder, before the agent starts and after it ends."""
 
+import os
 import shutil
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -33,6 +34,7 @@ _STOPS: dict[str, tuple[Cause, str]] = {
     "deadline": ("agent", "the agent was not done by the deadline. Raise --deadline."),
     "idle": ("agent", "nothing happened for longer than the idle limit. Raise --idle."),
     "flooded": ("agent", "the agent printed more than the limit of 2 GiB"),
+    "disk_full": ("harness", "the disk is almost full. Free some space, and run the command again."),
     "interrupted": ("harness", "the run was interrupted"),
 }
 _GATEWAY_CAUSES: dict[str, Cause] = {"budget_spent": "agent", "price_unknown": "harness", "unrecorded": "harness"}
@@ -102,7 +104,7 @@ def keep_own_record(folder: Path, stage: Stage) -> None:
     if stage.runtime.own_record:
         pattern, name = stage.runtime.own_record
         for file in sorted(stage.home.glob(pattern)):
-            if file.resolve() == file and file.is_file():
+            if file.resolve() == file and file.is_file() and os.access(file, os.R_OK):
                 with file.open("rb") as source, (folder / name).open("ab") as kept:
                     shutil.copyfileobj(source, kept)
 
@@ -130,6 +132,8 @@ def _explain(
 ) -> tuple[str, Cause, str]:
     """The stop's name, whose fault it was, and what to tell the user."""
     result = ending.result
+    if ending.stop == "disk_full":  # an agent that could not write may well have ended politely
+        return ending.stop, *_STOPS[ending.stop]
     if result and result.ok and (ending.stop == "lingered" or ending.code == 0):
         return "completed", "none", ""
     if gateway.stop:

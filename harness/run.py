@@ -1,14 +1,15 @@
 """One run: protocol -> pins -> workspace -> runtime -> stream -> verdict -> seal -> report."""
 
-import tempfile
+import shlex
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base import process
 from ..base.errors import InputError, SetupError
-from ..base.files import write_atomic
+from ..base.files import remove_tree, write_atomic
 from ..base.sandbox import sandbox_problem
 from ..validators.catalog import load_protocol
 from ..validators.judge import finish_run, validate
@@ -19,7 +20,16 @@ from ..validators.secrets import environment_keys, redact
 from ..validators.verdict import Verdict
 from . import models, records
 from .access import Access, budget, find_access
-from .folder import fill_workspace, held, new_folder, refuse_existing, tidy_workspace
+from .folder import (
+    check_room,
+    fill_workspace,
+    held,
+    new_folder,
+    refuse_existing,
+    refuse_inside_run,
+    scratch_folder,
+    tidy_workspace,
+)
 from .gateway import Gateway
 from .inputs import Inputs, gather_inputs
 from .models.scripted import Script
@@ -54,12 +64,16 @@ def run_agent(options: RunOptions | None = None, watch: Watch = lambda _: None) 
         refuse_existing(folder)
         if not access.endpoint:
             watch(Progress(f"This is a {access.source}: no model is called, and nothing is spent."))
-        record = _perform(folder, options, inputs, access, sandboxed, watch)
-        verdict = _finish(folder, access.secrets, inputs.rules, options.sign)
+        with _recoverable(folder):
+            record = _perform(folder, options, inputs, access, sandboxed, watch)
+            try:
+                verdict = _finish(folder, access.secrets, inputs.rules, options.sign)
+            except KeyboardInterrupt:
+                watch(Progress("Sealing the run first. Press Ctrl-C again to leave it unsealed."))
+                verdict = _finish(folder, access.secrets, inputs.rules, options.sign)
     deck = folder / "workspace" / inputs.protocol.fill("$deck")
     if options.deck and deck.is_file():
-        write_atomic(options.deck, deck.read_bytes())
-        deck = options.deck.resolve()
+        deck = _hand_over(deck, options.deck, watch)
     report = _report(folder, verdict) if options.report else None
     return RunResult(folder, record, verdict, deck if deck.is_file() else None, report)
 
@@ -82,13 +96,51 @@ def resume_validation(folder: Path, protocol: Protocol | None = None, sign: Path
     return verdict
 
 
+@contextmanager
+def _recoverable(folder: Path) -> Iterator[None]:
+    """A run that breaks off before its agent starts leaves nothing in the way. A later one says how to seal it."""
+    try:
+        yield
+    except BaseException as error:
+        if any(folder.glob("*_stream.jsonl")):
+            error.add_note(f"To seal what there is: slideproof run --resume-validation -o {shlex.quote(str(folder))}")
+        else:
+            with suppress(OSError):
+                for path in folder.iterdir():
+                    remove_tree(path) if path.is_dir() else path.unlink()
+        raise
+
+
+def _hand_over(deck: Path, target: Path, watch: Watch) -> Path:
+    """Where the user finds the deck: at `target`, unless that was taken or spoiled during the run."""
+    try:
+        if target.exists():
+            raise FileExistsError(0, "it appeared during the run, and is never overwritten")
+        write_atomic(target, deck.read_bytes())
+    except OSError as error:
+        watch(Progress(f"The deck stays in the run. Cannot write {target}: {error.strerror}"))
+        return deck
+    return target.resolve()
+
+
+def _check_places(options: RunOptions) -> None:
+    refuse_existing(options.output)
+    check_room(options.output or Path("runs", "local"))
+    if not (deck := options.deck):
+        return
+    if deck.exists() or deck.suffix.lower() != ".pptx":
+        raise InputError(f"--deck needs a new file whose name ends in .pptx, and {deck} is not one")
+    if options.output and deck.resolve().is_relative_to(options.output.resolve()):
+        raise InputError(f"--deck {deck} lies inside --output, whose seal it would break. Choose another place.")
+    refuse_inside_run(deck)
+    check_room(deck)
+
+
 def _check(options: RunOptions) -> tuple[Inputs, Access, bool]:
     """Everything that can be refused for free."""
     if options.runtime not in RUNTIMES:
         raise InputError(f"there is no runtime {options.runtime!r}. Choose from: {', '.join(RUNTIMES)}")
-    refuse_existing(options.output)
-    if options.deck and (options.deck.exists() or options.deck.suffix.lower() != ".pptx"):
-        raise InputError(f"--deck needs a new file whose name ends in .pptx, and {options.deck} is not one")
+    _check_places(options)
     RUNTIMES[options.runtime].locate()
     if options.sign:
         from ..validators.signing import load_private_key
@@ -123,8 +175,8 @@ def _perform(
     started = time.monotonic()
     fill_workspace(folder / "workspace", inputs.files)
     with ExitStack() as stack:
-        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sp-", dir="/tmp", ignore_cleanup_errors=True))
-        stage = Stage(Path(scratch).resolve(), folder / "workspace", runtime, inputs.skill, sandboxed)
+        scratch = stack.enter_context(scratch_folder())
+        stage = Stage(scratch, folder / "workspace", runtime, inputs.skill, sandboxed)
         if not (endpoint := access.endpoint):
             recording = options.model.recording
             server = stack.enter_context(models.ScriptedServer(_scripted_model(options, inputs, stage)))
@@ -172,8 +224,7 @@ def _scripted_model(options: RunOptions, inputs: Inputs, stage: Stage) -> Script
 
 
 def _finish(folder: Path, secrets: list[str], rules: Protocol | None, sign: Path | None, late: bool = False) -> Verdict:
-    if (folder / "workspace").is_dir():
-        tidy_workspace(folder / "workspace")
+    tidy_workspace(folder / "workspace")
     redact(folder, secrets)
     return finish_run(folder, protocol=rules, secrets=secrets, sign=sign, late=late)
 

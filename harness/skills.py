@@ -5,11 +5,12 @@ import os
 import re
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import InputError, SetupError
-from ..base.files import PRODUCT_ROOT, cache_dir, read_text, sha256_file, unzip
+from ..base.files import PRODUCT_ROOT, cache_dir, cache_lock, read_text, sha256_file, unzip
 from ..base.process import run
 
 OUR_SKILL = PRODUCT_ROOT / "skills" / "paper-deck"
@@ -69,12 +70,17 @@ def copy_skill(skill: Skill, parent: Path) -> Skill:
 
 def fetch_skill(repository: str, revision: str, path: str, tree: str, local: Path | None = None) -> Path:
     """The cached folder whose git tree is `tree`. `local` is a repository to read in place of the network."""
-    from filelock import FileLock
-
     folder = cache_dir() / "skills" / tree
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if folder.is_dir() and git_tree(folder) == tree and not local:
+
+    def cached() -> bool:
+        with suppress(OSError):
+            return git_tree(folder) == tree
+        return False
+
+    if cached() and not (local and os.access(folder.parent, os.W_OK)):
+        return folder
+    with cache_lock(folder.with_suffix(".lock")):
+        if cached() and not local:
             return folder
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             source = _git_dir(local) if local else _download(repository, revision, Path(scratch, "git"))
@@ -84,7 +90,7 @@ def fetch_skill(repository: str, revision: str, path: str, tree: str, local: Pat
                     f"{path} at {revision[:12]} of {local or repository} has the git tree {found}, but the protocol "
                     f"pins {tree}. Give an unchanged clone with --official-repo."
                 )
-            if not (folder.is_dir() and git_tree(folder) == tree):
+            if not cached():
                 shutil.rmtree(folder, ignore_errors=True)
                 fresh.rename(folder)
     return folder

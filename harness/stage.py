@@ -5,7 +5,7 @@ import shutil
 import site
 from pathlib import Path
 
-from ..base.errors import SetupError
+from ..base.errors import SetupError, setup_command
 from ..base.process import bare_environment
 from ..base.programs import find_chromium, installed
 from ..base.sandbox import PYTHON, Sandbox
@@ -98,7 +98,7 @@ def check_skill_programs(skill: Skill | None) -> None:
         return
     if not (installed("pptx-skill") and find_chromium()):
         raise SetupError(
-            f"the {skill.name} skill's Node packages or browser are missing. Run: slideproof setup pptx-skill"
+            f"the {skill.name} skill's Node packages or browser are missing. Run: {setup_command('pptx-skill')}"
         )
     if missing := [name for name in ("soffice", "pdftoppm") if not shutil.which(name)]:
         raise SetupError(

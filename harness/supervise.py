@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..base.process import Child, Command
 from ..validators.streams import End, Event, Result, TaskEnd, stream_reader
+from .folder import is_full
 from .gateway import Gateway
 
 LINGER_SECONDS = 3.0
@@ -20,7 +21,7 @@ _TICK = 0.05
 @dataclass(frozen=True)
 class Ending:
     stop: str
-    """Why it ended: exited, lingered, deadline, idle, flooded, interrupted, or the gateway's reason."""
+    """Why it ended: exited, lingered, deadline, idle, flooded, disk_full, interrupted, or the gateway's reason."""
     code: int
     result: End | None
     """The runtime's own last word."""
@@ -70,6 +71,8 @@ class Supervisor:
             self._requests, self._heard = self._gateway.usage.requests, now
         if self._gateway.stop:
             return self._gateway.stop.kind
+        if is_full(self._files[0].parent):
+            return "disk_full"
         if child.process.poll() is not None:
             return "exited"
         # A command in the background can still wake a runtime that has given its result.

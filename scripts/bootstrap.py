@@ -6,6 +6,7 @@ bootstrap.py base|dev [PYTHON ARGUMENTS...]
 import fcntl
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -35,8 +36,13 @@ def install(lock: str) -> None:
             [*pip, "--no-build-isolation", "--editable", ROOT],
             [PYTHON, "-m", "compileall", "-q", *(path.parent for path in ROOT.glob("*/__init__.py"))],
         ]
-        if not (PYTHON.exists() and (VENV / "bin/pip").exists()):
+        if not (PYTHON.exists() and (VENV / "pyvenv.cfg").exists()):  # new, half made, or its Python is gone
+            for left in VENV.glob("installed-*"):
+                left.unlink()
+            shutil.rmtree(VENV / "bin", ignore_errors=True)
             steps.insert(0, [sys.executable, "-m", "venv", VENV])
+        elif not (VENV / "bin/pip").exists():  # as uv makes it, perhaps with another Python than this one
+            steps.insert(0, [PYTHON, "-m", "ensurepip", "--default-pip"])
         for step in steps:
             if subprocess.run(step, stdout=sys.stderr).returncode:
                 sys.exit("slideproof: setting up .venv failed. The cause is above; run the command again to go on.")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...base.errors import SetupError
+from ...base.errors import SetupError, setup_command
 from ...base.programs import installed
 from ...base.wire import Wire
 
@@ -62,4 +62,4 @@ class Runtime:
         for place in [*places, self.fallback and Path.home() / self.fallback]:
             if place and (found := shutil.which(place)):
                 return Path(found).resolve()
-        raise SetupError(f"{self.title} is not installed. Run: slideproof setup {self.program}")
+        raise SetupError(f"{self.title} is not installed. Run: {setup_command(self.program)}")

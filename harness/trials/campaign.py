@@ -19,7 +19,7 @@ from ...validators.judge import recorded_verdict
 from ...validators.kept import MANIFEST_FILE, SIGNATURE_FILE
 from ...validators.record import RUN_FILE, read_record
 from ...validators.seal import seal
-from ..folder import held, refuse_existing
+from ..folder import check_room, held, refuse_existing, refuse_inside_run
 from ..models import Budget
 from ..options import RunOptions
 from .journal import JOURNAL_FILE, Attempt, Journal
@@ -29,7 +29,7 @@ from .worker import LostError, UnreachableError, in_own_process, make_run, seal_
 if TYPE_CHECKING:
     from .cluster import Cluster
 
-_FATAL = ("key_refused", "no_credit", "refused", "campaign_budget")
+_FATAL = ("key_refused", "no_credit", "disk_full", "refused", "campaign_budget")
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,8 @@ class Campaign:
             load_private_key(self.schedule.sign)
         if not (self.folder / JOURNAL_FILE).is_file():
             refuse_existing(self.folder)
+        refuse_inside_run(self.folder)
+        check_room(self.folder)
         with ExitStack() as stack:
             if self.schedule.scheduler:
                 from .cluster import Cluster
@@ -93,6 +95,7 @@ class Campaign:
             running = {pool.submit(self._recover, attempt, by_id.get(attempt.job)): attempt for attempt in left_open}
             busy = {attempt.job for attempt in left_open}
             waiting = deque(job for job in jobs if job.id not in busy and self._is_due(job))
+            self._say(f"{len(waiting) + len(busy):,} of {len(jobs):,} runs to make, in {self.folder}")
             try:
                 while running or (waiting and not self.stopped):
                     while waiting and not self.stopped and len(running) < self.schedule.jobs:

@@ -11,7 +11,7 @@ from ...validators.record import Cause
 
 JOURNAL_FILE, IDENTITY_FILE = "journal.jsonl", "campaign-id.txt"
 # These say nothing about the job, so it is tried again whatever its retries.
-_NOT_A_TRY = {"running", "interrupted", "killed", "key_refused", "no_credit", "campaign_budget", "refused"}
+_NOT_A_TRY = {"running", "interrupted", "killed", "key_refused", "no_credit", "disk_full", "campaign_budget", "refused"}
 
 
 class Attempt(msgspec.Struct, omit_defaults=True):

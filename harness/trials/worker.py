@@ -78,7 +78,7 @@ def serve() -> None:
     function, args = pickle.load(sys.stdin.buffer)
     try:
         answer = None, function(*args)
-    except SlideproofError as error:
+    except (SlideproofError, OSError) as error:  # a disk that fails must not use up every trial's retries
         answer = error, None
     with answers:
         pickle.dump(answer, answers)
