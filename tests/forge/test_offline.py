@@ -1,6 +1,8 @@
 """The executor follows the rules, the evaluator measures the deck, and the optimiser needs true feedback."""
 
 import json
+import subprocess
+import sys
 from statistics import fmean
 
 import pytest
@@ -212,3 +214,11 @@ def test_bad_rubrics_are_refused(tmp_path, dimension, message):
     (tmp_path / "rubric.json").write_text(json.dumps({"all": {"points": 100, "question": "?"} | dimension}))
     with pytest.raises(InputError, match=message):
         load_rubric(tmp_path / "rubric.json")
+
+
+def test_the_skills_own_example_builds_with_no_findings(tmp_path):
+    skill = CONSULTING / "skill"
+    (tmp_path / "slide.json").write_text((skill / "SKILL.md").read_text().split("```json")[1].split("```")[0])
+    command = [sys.executable, skill / "scripts/build_slide.py", "slide.json", "--check"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "No findings." in done.stdout and (tmp_path / "output/slide.png").is_file(), done.stdout + done.stderr
