@@ -76,7 +76,7 @@ def test_the_token_goals_hold_on_the_pinned_paper(need, corpus, cli):
 
 def test_the_base_install_rehearses_a_markdown_paper_and_says_that_it_estimates(cli, tmp_path):
     claims = "\n\n".join(
-        f"## {heading}\n\nThe {thing} survey shows that the flow of {n} mountain rivers rises by {n}0% after heavy rain."
+        f"## {heading}\n\nThe {thing} survey shows that the flow of {n} mountain rivers rises by {n}0% after a storm."
         for n, (heading, thing) in enumerate([("Introduction", "first"), ("Method", "field"), ("Results", "last")], 2)
     )
     (tmp_path / "rivière 1.md").write_text(f"# Rivers\n\n{claims}".replace("\n", "\r\n"), encoding="utf-8-sig")
