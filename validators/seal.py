@@ -129,7 +129,7 @@ def _book_problems(folder: Path, manifest: dict[str, Any]) -> Iterator[SealProbl
             yield SealProblem(name, "added")
     copies = {RECEIPT_FILE: comparison.get("official_skill_receipt")}  # records that comparison.json repeats
     if (code := comparison.get("agent_result", {}).get("return_code")) is not None:
-        copies["kimi_exit.json"] = {"return_code": code}
+        copies[f"{'kimi' if manifest.get('runtime') == 'kimi' else 'claude'}_exit.json"] = {"return_code": code}
     for name, copy in copies.items():
         try:
             if copy is not None and not copy.items() <= _object(folder, name).items():

@@ -8,6 +8,7 @@ from .book_runs import (
     GRID,
     LINK,
     SKILL,
+    STAND_IN,
     THUMBNAIL,
     THUMBNAIL_SAYS,
     WORKSPACE,
@@ -57,6 +58,8 @@ def honest_cases(turns, guide):
 
     return {
         "plain": {},
+        "skill loaded with its front matter": {"invoke": {"output": STAND_IN["SKILL.md"]}},
+        "guide without numbers": {"read": {"output": guide}},
         "skill called twice": {"invoke": [Turn("Skill", {"skill": "ppt"}, ok=False), turns["invoke"], turns["invoke"]]},
         "guide by its real path": {"read": read(f"{SKILL}/html2pptx.md", guide)},
         "guide in overlapping pages": {"read": [read(GUIDE, guide, 30), read(GUIDE, guide, 1, 35)]},
@@ -243,6 +246,9 @@ def false_cases(turns, guide):
         "grid's errors thrown away": (gridded_by(f"{THUMBNAIL} > /dev/null; true", ""), GRIDDED, "hides both"),
         "grid's errors cut off": (gridded_by(f"{THUMBNAIL} 2>&1 | head -1", "Processing"), GRIDDED, "hides both"),
         "killed in silence": (built_by("timeout 1 node build.js; echo done", "done\n"), BUILT, "never came"),
+        "skill synced over": edited(bash(f"rsync -a mine/ {SKILL}/")),
+        "build negated": (built_by("! node build.js", "done\n"), BUILT, "nothing shows"),
+        "grid made, then swapped": (gridded_by(f"{THUMBNAIL} && cp /tmp/ready.jpg {GRID}"), GRIDDED, "no command of the run made"),
         "skill unpacked over": edited(bash(f"tar xf mine.tar -C {SKILL}")),
         "skill at another revision": edited(bash(f"git -C {SKILL} checkout main")),
         "grid made elsewhere": (gridded_by(f"python3 {SCRIPT} {DECK} /tmp/x", "Created 1 grid(s):"), GRIDDED, "write elsewhere"),

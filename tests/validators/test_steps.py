@@ -11,14 +11,17 @@ from support.book_cases import BUILT, INVOKED, LOADED, SAVED, SEEN, false_cases,
 from support.book_runs import (
     BUILD_JS,
     GRID,
+    LINK,
     RUNTIMES,
     STAND_IN,
+    WORKSPACE,
     Turn,
     bash,
     changed,
     grid_image,
     honest_turns,
     look,
+    read,
     stand_in_protocol,
     write,
     write_book_run,
@@ -220,3 +223,22 @@ PIECES += [
 def test_no_command_or_program_upsets_the_judge(tmp_path, text):
     noise = [write("/tmp/n.js", text), write("/tmp/n.py", text), bash("node /tmp/n.js; python /tmp/n.py")]
     assert failures(tmp_path, "kimi-2", look=[TURNS["look"], *noise, bash(f"cd /tmp; {text}")]) == {}
+
+
+def rewritten(run, old, new):
+    stream = next(run.glob("*_stream.jsonl"))
+    stream.write_text(stream.read_text().replace(old, new))
+    return run
+
+
+@everywhere
+def test_a_workspace_that_was_mounted_elsewhere_passes(tmp_path, runtime):
+    guide = read(f"{WORKSPACE}/{LINK}/html2pptx.md", STAND_IN["html2pptx.md"])
+    run = write_book_run(tmp_path, runtime, changed(TURNS, read=guide))
+    assert not judged(rewritten(run, WORKSPACE, "/workspace")).failures
+
+
+@pytest.mark.parametrize(("said", "wrote"), [("ok ", True), ("File written ", True), ("File not written ", False)])
+def test_kimi_may_word_a_write_differently(tmp_path, said, wrote):
+    run = write_book_run(tmp_path, "kimi-2", changed(TURNS))
+    assert judged(rewritten(run, "Wrote 1 bytes ", said)).passed == wrote

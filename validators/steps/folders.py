@@ -2,35 +2,54 @@
 
 import contextlib
 import posixpath
+import re
+from itertools import islice
 
 from ...base.errors import InputError
 from ...base.files import read_json
 from ..evidence import Evidence
-from ..streams import Call, Start
+from ..streams import Call, SkillBody, Start
 from .world import UNKNOWN
+
+_OPENING_EVENTS = 24
 
 
 def agent_folders(evidence: Evidence) -> tuple[str, list[str]]:
     """The workspace and the skill's folders, as the agent saw them."""
     name = (evidence.protocol.skill.name if evidence.protocol.skill else None) or UNKNOWN
+    link = f"{'kimi-skills' if evidence.runtime == 'kimi' else '.claude/skills'}/{name}"
     if evidence.record:
         workspace, named = evidence.record.workspace, list(evidence.record.skill_dirs)
     else:
-        workspace, named = _book_folders(evidence, name)
-    link = "kimi-skills" if evidence.runtime == "kimi" else ".claude/skills"
-    return workspace, [posixpath.join(workspace, folder) for folder in [*named, f"{link}/{name}"]]
+        workspace, named = _book_folders(evidence, name, link)
+    return workspace, [posixpath.join(workspace, folder) for folder in [*named, link]]
 
 
-def _book_folders(evidence: Evidence, name: str) -> tuple[str, list[str]]:
-    named, skills = [], ""
+def _book_folders(evidence: Evidence, name: str, link: str) -> tuple[str, list[str]]:
+    named, skills = [], []
     with contextlib.suppress(InputError):
         named += filter(None, [evidence.receipt.skill_path])
     with contextlib.suppress(InputError, LookupError, TypeError, ValueError, AttributeError):
         command = read_json(evidence.file("command.json"))
-        skills = str(command[command.index("--skills-dir") + 1])
+        skills.append(str(command[command.index("--skills-dir") + 1]))
     with contextlib.suppress(InputError, LookupError, TypeError):
-        skills = str(read_json(evidence.file("runtime.json"))["skills_dir"])
-    if evidence.runtime == "kimi" and skills:
-        return posixpath.dirname(skills.rstrip("/")), [*named, f"{skills}/{name}"]
-    start = next((event for event in evidence.trace if isinstance(event, Start | Call)), None)
-    return (start.cwd if isinstance(start, Start) else "") or "/workspace", named
+        skills.append(str(read_json(evidence.file("runtime.json"))["skills_dir"]))
+    skills = skills if evidence.runtime == "kimi" else []
+    stated = posixpath.dirname(skills[-1].rstrip("/")) if skills else "/workspace"
+    return _seen_workspace(evidence, link) or stated, [*named, *(f"{folder}/{name}" for folder in skills)]
+
+
+def _seen_workspace(evidence: Evidence, link: str) -> str:
+    """Where the stream's opening puts the workspace. In a container, that is not where the runner's records do."""
+    for event in islice(evidence.trace, _OPENING_EVENTS):
+        match event:
+            case Start() if event.cwd:
+                return event.cwd
+            case SkillBody(directory=path) | Call(action="read", target=path):
+                if seen := re.match(rf"(.*/workspace)/{re.escape(link)}(/|$)", path):
+                    return seen[1] if posixpath.isabs(path) else ""
+            case Call(action="write" | "edit" | "shell" | "look"):  # from here on, a folder may be the agent's own
+                break
+            case _:
+                pass
+    return ""

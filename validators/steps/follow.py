@@ -165,7 +165,7 @@ class _Follower:
         forms = [text, text.rpartition("\nARGUMENTS: ")[0], text.replace(body.directory, "${CLAUDE_SKILL_DIR}")]
         if self.world.resolve(body.directory, self.cwd) != SKILL:
             last.flaw = f"it was loaded from {body.directory}, which is not the pinned skill's folder"
-        elif any(text_sha256(form.strip()) == skill.body_sha256 for form in forms):
+        elif any(skill.body_sha256 in (text_sha256(form.strip()), skill_body_sha256(form)) for form in forms):
             last.line, last.proof = body.line, "the hash of the text"
         elif skill.body_sha256:
             last.line, last.flaw = body.line, "the text that was loaded does not hash to its pin"
@@ -269,7 +269,9 @@ class _Follower:
             foreign = "" if worked else f"the work of a changed or other {posixpath.basename(launch.path)}"
             for stem, suffix in map(posixpath.splitext, made):
                 for sheet in [stem + suffix, *self.world.glob(f"{stem}-[0-9]*{suffix}", "/")]:
-                    self.world.write(sheet, foreign=foreign)
+                    kept = self.world.files.get(sheet)
+                    if not (kept and kept.foreign and kept.id > launch.moment):  # replaced later in the same call
+                        self.world.write(sheet, foreign=foreign)
 
     def _kept_text(self, path: str) -> str | None:
         name = posixpath.relpath(path, self.history.path("."))

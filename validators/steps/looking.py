@@ -14,7 +14,7 @@ from .deeds import Deed, History
 from .witness import image_sent
 
 _MAX_BYTES, _MAX_PIXELS = 64 * 2**20, 80_000_000
-_SMALLEST_SIDE = 300  # a copy whose longer side is shorter shows too little to inspect
+_SMALLEST_SIDE = 256  # a copy whose longer side is shorter shows too little to inspect
 _COMPARED_WIDTH, _MOST_DIFFERENCE = 96, 20
 _MOST_CANDIDATES = 40
 

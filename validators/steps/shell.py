@@ -170,7 +170,7 @@ class Shell:
             case "compound_statement" | "do_group":
                 return self.block(node.children, place)
             case "negated_command":
-                ok = self.block(node.children, place.masked).ok
+                ok = self.block(node.children, place.maybe).ok  # the call succeeds if the command fails
                 return Outcome(None if ok is None else not ok)
             case "if_statement":
                 return self._branch(node.children, place)

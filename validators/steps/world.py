@@ -64,6 +64,7 @@ class Launch:
     writes: list[str] = field(default_factory=list)
     edits: list[str] = field(default_factory=list)  # the skill's files that had been changed by then
     as_kept: dict[str, int] = field(default_factory=dict)  # scripts whose text was taken from the run folder
+    moment: int = 0  # files with a higher id were made after it started
     last: bool = True  # no other program follows it in the call
 
 
@@ -165,6 +166,8 @@ class World:
             self.links[target] = self.links.pop(source)
             return
         if not (names := self.below(real)):
+            if target.startswith(SKILL) and self.below(target) not in ([], [target]):  # unknown files over its folder
+                self.alter(target, source)
             made = UNKNOWN in real or "*" in real or self.last_named(real) is not None
             foreign = "" if made else f"a copy of {source}, which no command of the run made"
             self._put(real, File(next(self._ids), foreign=foreign), edit=False)
@@ -209,7 +212,7 @@ class World:
     def launch(self, path: str, place: Place, args: list[str], cwd: str) -> Launch:
         inputs = [self.resolve(arg.rpartition("=")[2], cwd) for arg in args]
         launch = Launch(path, self.origin(path), place, args, {name: self.id(name) for name in inputs})
-        launch.edits, launch.as_kept = sorted(self.edits), self.effects.as_kept
+        launch.edits, launch.as_kept, launch.moment = sorted(self.edits), self.effects.as_kept, next(self._ids)
         self.effects.launches.append(launch)
         return launch
 

@@ -12,15 +12,21 @@ from msgspec import Struct
 from .events import Call, End, Event, Result, Retry, Said, Start, TaskEnd
 from .reader import Reader, decode, parse_arguments
 
+_CHANGED = re.compile(
+    r"(Wrote|Appended|Replaced) "
+    r"|(?!.*\b(not|no|failed|error|cannot|denied)\b)(ok\b|done\b|success|(the )?(file )?(\S+ )?(was |has been )?"
+    r"(wrote|written|created|saved|edited|updated)\b)",
+    re.I,
+)
 _WORKED = {
     "Skill": re.compile(r'Skill "[^"]*" loaded'),
-    "Read": re.compile(r"(<system>.*?</system>\s*)?( *\d+\t|$)", re.S),
-    "Write": re.compile(r"(Wrote|Appended) "),
-    "Edit": re.compile(r"Replaced "),
+    "Read": re.compile(r"(<system>.*?</system>\s*)?( *\d+\t|$)|[^\n]*\n[^\n]*\n", re.S),  # an error is one line
+    "Write": _CHANGED,
+    "Edit": _CHANGED,
 }
 _REFUSED = re.compile(r'Invalid args for tool |Tool "[^"]*" (not found|was not run|failed|was (denied|blocked))')
 _COMMAND_FAILED = re.compile(
-    r"Command (failed with exit code|killed by timeout|cannot be empty)|Process exited with code [^0]"
+    r"(?<![\"'`])Command (failed with exit code|killed by timeout|cannot be empty)|Process exited with code [^0]"
     r"|^(Interrupted by user|Aborted before command started|description is required when)",
     re.M,
 )
