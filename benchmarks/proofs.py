@@ -117,9 +117,9 @@ def grids(decks: list[Path], scratch: Path) -> Iterator[Outcome]:
             name = f"{path.name} {slides[i].number} and {slides[j].number}"
             for kind, moves in (("two slides swapped", {i: j, j: i}), ("a slide repeated", {i: j})):
                 moved = [tiles[moves.get(at, at)] for at in range(len(tiles))]
-                yield f"grid, false: {kind}", bool(mismatches(moved, slides)), name
+                yield f"grid, false: {kind}", any(not found.slight for found in mismatches(moved, slides)), name
             if later := reworded(path, slides[i].number - 1):
-                yield "grid, false: one paragraph reworded since", bool(mismatches(tiles, references(later))), name
+                yield "grid, noticed: one paragraph reworded since", bool(mismatches(tiles, references(later))), name
 
 
 def main() -> None:

@@ -1,10 +1,12 @@
 """The package, the count, the sections and the numbers."""
 
+import io
 import zipfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
@@ -12,7 +14,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Pt
 from slideproof.validators.gates import deck as deck_gates
 from slideproof.validators.proofs.numbers import PaperNumbers, claims_in
-from support.artifacts import TALK, accepted, refused, talk
+from support.artifacts import TALK, accepted, encoded, refused, talk
 
 SECTIONS = "required_sections_present"
 
@@ -103,6 +105,11 @@ NO_CONCLUSION = {
     "hidden": lambda slide: slide._element.set("show", "0"),
     "only a heading": lambda slide: setattr(slide.placeholders[1], "text", ""),
     "filler": lambda slide: setattr(slide.placeholders[1], "text", "Lorem ipsum dolor sit amet, consectetur"),
+    "keywords": lambda slide: setattr(slide.placeholders[1], "text", "background problem method results summary"),
+    "a blank picture": lambda slide: (
+        setattr(slide.placeholders[1], "text", ""),
+        slide.shapes.add_picture(io.BytesIO(encoded(Image.new("RGB", (400, 300), "white"))), Pt(99), Pt(150)),
+    ),
     "white on white": lambda slide: [setattr(run.font.color, "rgb", RGBColor(255, 255, 255)) for run in runs(slide)],
     "tiny": lambda slide: [setattr(run.font, "size", Pt(1)) for run in runs(slide)],
     "only in the notes": lambda slide: (
@@ -127,6 +134,16 @@ def test_keywords_do_not_make_sections(workspace):
 def test_one_slide_is_one_section(workspace):
     workspace.deck = talk(workspace.paper.title, [*TALK[:2], ("Results and conclusion", BODY)])
     refused(workspace.gate(SECTIONS), "for: conclusion")
+
+
+def test_the_set_up_of_experiments_is_not_their_results(workspace):
+    workspace.deck = talk(workspace.paper.title, [*TALK[:2], ("Experimental setup", BODY), TALK[-1]])
+    refused(workspace.gate(SECTIONS), "for: results")
+
+
+def test_a_heading_inside_the_talk_is_not_its_title_slide(workspace):
+    workspace.deck = talk("", [TALK[0], (workspace.paper.title, BODY), *TALK[1:]])
+    refused(workspace.gate(SECTIONS), "for: title")
 
 
 def test_the_opening_slide_names_the_paper(workspace):

@@ -2,11 +2,13 @@ import subprocess
 
 import pymupdf
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
+from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
+from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Pt
 from slideproof.documents.deck.render import RenderedSlide, write_grid
-from support.artifacts import TALK, accepted, refused, talk
+from support.artifacts import TALK, accepted, cut, encoded, refused, talk
 
 GATE = "thumbnail_grid_present"
 
@@ -112,3 +114,55 @@ def test_what_is_no_grid_fails(workspace):
     refused(workspace.gate(GATE), "is not a grid")
     workspace.grid.write_bytes(workspace.grid.read_bytes()[:500])
     refused(workspace.gate(GATE), "damaged")
+
+
+def test_a_line_touched_up_after_the_grid_is_a_finding(workspace):
+    workspace.deck = talk(workspace.paper.title, [(heading, f"{body}\n{TALK[0][1]}") for heading, body in TALK])
+    workspace.draw_grid()
+    first_run(workspace, 0).text = "Our approach"
+    accepted(result := workspace.gate(GATE))
+    assert [(finding.rule, finding.slide) for finding in result.findings] == [("changed-after-grid", 3)]
+    first_run(workspace, 1).text = "Merge all jobs within a queue by their age"
+    refused(workspace.gate(GATE), "slide 3:")
+
+
+def test_the_same_headings_over_other_text_fail(workspace):
+    slides = [(f"{heading} of the whole study", f"{body}\n{TALK[0][1]}") for heading, body in TALK]
+    workspace.deck = talk(workspace.paper.title, slides)
+    workspace.draw_grid()
+    workspace.deck = talk(workspace.paper.title, [(heading, body[::-1]) for heading, body in slides])
+    refused(workspace.gate(GATE), "does not say")
+
+
+def test_a_picture_cut_again_with_other_margins_passes(workspace):
+    visual = workspace.visuals[2]
+    image = cut(visual.page, visual.box)
+    narrow, wide = (ImageOps.expand(image, (image.width // n, image.height // n), "white") for n in (9, 4))
+    workspace.show(2, encoded(narrow))
+    workspace.draw_grid()
+    workspace.show(2, encoded(wide))
+    accepted(workspace.gate(GATE))
+
+
+def test_slides_that_hold_only_a_chart_are_told_apart(workspace):
+    workspace.deck = talk(workspace.paper.title, [])
+    for values in ((1, 2, 9), (9, 2, 1)):
+        data = CategoryChartData()
+        data.categories = "abc"
+        data.add_series("Wait", values)
+        slide = workspace.deck.slides.add_slide(workspace.deck.slide_layouts[6])
+        slide.shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, Pt(60), Pt(60), Pt(600), Pt(400), data)
+    cover, first, second = workspace.drawn()
+    workspace.draw_grid([cover, first, second])
+    accepted(workspace.gate(GATE))
+    for wrong in ([cover, second, first], [cover, first, first]):
+        workspace.draw_grid(wrong)
+        refused(workspace.gate(GATE), "its tile shows slide")
+
+
+def test_a_table_added_after_the_grid_fails(workspace):
+    workspace.draw_grid()
+    table = workspace.deck.slides[1].shapes.add_table(4, 4, Pt(60), Pt(300), Pt(600), Pt(160)).table
+    for cell in table.iter_cells():
+        cell.text = "Waiting time"
+    refused(workspace.gate(GATE), "lacks a table")

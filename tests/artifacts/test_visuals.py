@@ -14,6 +14,7 @@ from slideproof.validators.evidence import Evidence
 from slideproof.validators.lanes import run_gate
 from slideproof.validators.proofs.boxes import grown, share, union
 from slideproof.validators.proofs.crops import Refuted, SourcePage
+from slideproof.validators.proofs.words import turned_round
 from support.artifacts import accepted, cut, encoded, refused
 
 GATE = "three_source_visuals_embedded_and_documented"
@@ -112,6 +113,7 @@ def test_false_crops_fail(workspace, defect):
         ({"page": True}, "not a page number"),
         ({"label": "Figure 3"}, "it shows Figure 2, not Figure 3"),
         ({"caption": "A cat sits on a mat"}, "caption is not the paper's"),
+        ({"caption": "Figure 2 (proves that every rival is 99% slower)"}, "caption is not the paper's"),
         ({"caption": "Figure 2"}, "too little"),
         ({"caption": " "}, 'no "caption"'),
         ({"file": "../../outside.png"}, "outside the workspace"),
@@ -135,6 +137,7 @@ def test_entries_as_agents_write_them_pass(workspace):
     first, second, third = workspace.entries
     first |= {"file": "source_visuals/0.png", "label": "Fig. 1", "page": str(first["page"]), "box": "anywhere"}
     second["caption"] = "Figure 2: " + " ".join(second["caption"].split()[:5]) + "… (cropped, p. 3)"
+    third["caption"] = "Overview showing " + third["caption"]
     third["box"] = [0, 0, 50, 50]
     workspace.save()
     text = "\ufeff" + json.dumps({"visuals": workspace.entries}, indent=1).replace("\n", "\r\n")
@@ -222,3 +225,40 @@ def test_a_markdown_visual_is_a_pinned_linked_image(workspace):
 )
 def test_the_books_real_artifacts_pass(corpus, gate):
     accepted(run_gate(gate, Evidence(next(corpus.glob("book-runs/*kimi*")), shipped_protocol(OFFICIAL))))
+
+
+@pytest.mark.parametrize(
+    ("caption", "turned"),
+    [
+        ("Queues wait less than stealing", True),
+        ("Stealing waits less, in trial 6 of 5", True),
+        ("Stealing waits less than queues", False),
+        ("Trial 5 of 6: stealing waits less", False),
+    ],
+)
+def test_a_caption_may_not_be_turned_round(caption, turned):
+    assert turned_round(caption, "Stealing waits less than shared queues, in trial 5 of 6.") == turned
+
+
+@pytest.mark.parametrize("edit", ["digit", "decimal point"])
+def test_a_character_changed_beside_a_rule_is_caught(tmp_path, edit):
+    with pymupdf.open() as document:
+        page = document.new_page()
+        page.insert_font("body", fontbuffer=pymupdf.Font("tiro").buffer)
+        page.insert_text((150, 100), "Table 1: Waiting time by load.", fontname="body", fontsize=10)
+        for row in range(6):
+            page.draw_line((150, 110 + 11 * row), (400, 110 + 11 * row), width=0.5)
+            for column in range(4 * (row < 5)):
+                place = 160 + 60 * column, 118.4 + 11 * row
+                page.insert_text(place, f"{row + column + 2}7.3", fontname="body", fontsize=10)
+        document.save(paper := tmp_path / "ruled.pdf")
+    image = cut(1, (145, 105, 405, 170), 216, paper)
+    with open_pdf(paper) as pdf:
+        source = SourcePage(pdf.page(1))
+        source.origin(image, "Table 1")
+        draw = ImageDraw.Draw(image)
+        draw.rectangle((83, 52, 98, 76) if edit == "digit" else (75, 66, 82, 76), "white")
+        if edit == "digit":
+            draw.text((82, 74), "8", "black", font_size=27, anchor="ls")
+        with pytest.raises(Refuted, match="edited"):
+            source.origin(image, "Table 1")

@@ -6,10 +6,11 @@ from ..proofs.grid import mismatches
 from ..proofs.pixels import open_image
 from ..proofs.reference import references
 from ..proofs.tiles import LEAST_WIDTH, cut_tiles
-from ..verdict import GateResult, failed, passed
+from ..verdict import Finding, GateResult, failed, passed
 from .deck import MAX_DECK_BYTES, open_deck
 
 MAX_GRID_BYTES = 64 * 2**20
+RULE = "changed-after-grid"
 
 
 def grid_shows_deck(evidence: Evidence) -> GateResult:
@@ -31,11 +32,16 @@ def grid_shows_deck(evidence: Evidence) -> GateResult:
         return failed(f"the grid has {len(tiles)} tiles, but the deck has {len(visible)} visible slides", *where)
     if abs(tiles[0].width / tiles[0].height * deck.size[1] / deck.size[0] - 1) > 0.03:
         return failed("the grid's tiles are not the shape of this deck's slides", *where)
-    if wrong := mismatches(tiles, references(read_bytes(evidence.deck, MAX_DECK_BYTES))):
-        reasons = dict(reversed(wrong))
+    found = mismatches(tiles, references(read_bytes(evidence.deck, MAX_DECK_BYTES)))
+    if reasons := {slide: reason for slide, reason, slight in reversed(found) if not slight}:
         slides = sorted(reasons)[:3]
         said = "; ".join(f"slide {slide}: {reasons[slide]}" for slide in slides)
         more = f"; and {len(reasons) - 3} more slides differ" if len(reasons) > 3 else ""
         pointers = [evidence.point(evidence.deck, slide=slide) for slide in slides]
         return failed(f"the grid is not of this deck as it is now. {said}{more}", *where, *pointers)
-    return passed(f"each of the {len(tiles)} tiles shows its slide", *where, proof="tiles matched to a drawing")
+    result = passed(f"each of the {len(tiles)} tiles shows its slide", *where, proof="tiles matched to a drawing")
+    result.findings = [
+        Finding(RULE, f"slide {slide} was touched up after the grid was made: {reason}", slide)
+        for slide, reason, _ in found
+    ]
+    return result

@@ -17,7 +17,7 @@ from ...documents.paper.visuals import floats_on
 from ..evidence import Evidence
 from ..proofs.boxes import Box, share
 from ..proofs.crops import Refuted, SourcePage, open_crop
-from ..proofs.words import content_words, foreign_words
+from ..proofs.words import content_words, foreign_words, turned_round
 from ..verdict import GateResult, Pointer, failed, passed
 from .deck import counted_slides, open_deck
 from .paper import open_paper, paper_recurs
@@ -28,6 +28,12 @@ if TYPE_CHECKING:
 MAX_VISUALS = 200
 MAX_IMAGE_BYTES = 64 * 2**20
 _ASIDE = re.compile(r"[(（\[][^()（）\[\]]*[)）\]]")
+_NEUTRAL = re.compile(  # words that say nothing of what a visual shows
+    r"\b(diagram|schematic|illustration|overview|chart|plot|graph|image|figure|table|visuali[sz]ation|comparison"
+    r"|versus|compared|show(s|n|ing)|illustrat(es|ing)|depict(s|ing)|paper|original)\b",
+    re.I,
+)
+_LONGEST_ASIDE = 5  # words of its own
 _CITATION = re.compile(r"\b(?:source:.*|(?:pdf |paper )?(?:p\.|page) ?\d+)", re.I)
 
 
@@ -197,15 +203,20 @@ def _hint(box: Any) -> Box | None:
 
 
 def _check_caption(claimed: str, captions: list[str]) -> None:
-    """It may be shortened, cite its page and add an aside in brackets. All its other words are the paper's."""
+    """It may be shortened, cite its page and add a short aside in brackets. All its other words are the paper's."""
     paper = " ".join(captions)
     if not content_words(paper):
         return
-    text = _CITATION.sub(" ", LABEL.sub(" ", claimed))
-    text = _ASIDE.sub(
-        lambda aside: " " if foreign_words(aside[0], paper) and not re.search(r"\d\.\d", aside[0]) else aside[0], text
-    )
+
+    def unless_harmless(aside: re.Match[str]) -> str:
+        short = 0 < len(foreign_words(aside[0], paper)) <= _LONGEST_ASIDE
+        return " " if short and not re.search(r"\d\.\d|\d ?%", aside[0]) else aside[0]
+
+    text = _ASIDE.sub(unless_harmless, _CITATION.sub(" ", LABEL.sub(" ", claimed)))
+    text = _NEUTRAL.sub(lambda word: " " if foreign_words(word[0], paper) else word[0], text)
     if foreign := foreign_words(text, paper):
         raise Refuted(f'its caption is not the paper\'s, which does not say "{" ".join(foreign[:6])}"')
     if len(content_words(text)) < min(2, *(len(content_words(caption)) for caption in captions)):
         raise Refuted("its caption gives too little of the paper's")
+    if turned_round(text, paper):
+        raise Refuted("its caption is not the paper's: it turns a comparison or a pair of numbers round")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from .pixels import floats, open_image
 
 LEAST_DPI = 48
 _MOST_STRAY_LINES = 10
+_LEAST_OF_FIGURE, _LEAST_OF_TABLE = 0.05, 0.12  # a figure may have many panels
 _ZOOM, _LONGEST_SIDE = 2, 3000  # pixels a point, and pixels
 _ALIKE, _SAME = 0.7, 0.95  # correlations
 
@@ -118,7 +120,7 @@ class SourcePage:
         return scaled((box.x0, box.y0, box.x1, box.y1), self._zoom)
 
     def _glyphs(self, box: Box) -> list[Glyph]:
-        """The upright letters and digits, if any line lies in `box`."""
+        """The upright letters, digits and decimal points, if any line lies in `box`."""
         if not any(not line.turn and share(line.box, box) > 0.5 for line in self._page.lines):
             return []
         text = pymupdf.TextPage(self._page.drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()
@@ -134,8 +136,8 @@ class SourcePage:
                 span["font"] not in absent,
             )
             for span in spans
-            for char in span["chars"]
-            if char["c"].isalnum()
+            for char, following in zip_longest(span["chars"], span["chars"][1:], fillvalue={"c": ""})
+            if char["c"].isalnum() or (char["c"] == "." and following["c"].isdigit())
             for x0, x1, baseline in [(char["bbox"][0], char["bbox"][2], char["origin"][1])]
         ]
 
@@ -167,7 +169,8 @@ class SourcePage:
             if len(stray) > _MOST_STRAY_LINES:
                 return f"it shows {len(stray)} lines of body text with {label}: crop it closer"
             whole = min(area(region) for region in regions)
-            return "" if own >= 0.05 * whole else f"it shows only a sliver of {label}"
+            least = _LEAST_OF_TABLE if label.startswith("Table") else _LEAST_OF_FIGURE
+            return "" if own >= least * whole else f"it shows only a sliver of {label}"
         for other, region in self._regions:
             if other != label and share(box, region) > 0.35:
                 return f"it shows {other}, not {label}"

@@ -19,6 +19,7 @@ from .pixels import Pixels, block_means, floats, smooth, spread
 _BLOCK = 4  # pixels
 _ADDED, _ERASED, _COLOUR = 10.0, 10.0, 32.0  # levels of 255, in the mean of a block
 _GLYPH, _GLYPH_TIMES_USUAL = 0.10, 5.0  # shares of a glyph's variance
+_CROWDED = 3.0  # how many times worse a glyph may fit beside a rule or a curve, which each renderer draws its own way
 _HAIRLINE_GAIN = 7
 _RIVAL = 4.0
 _SHORTEST_GLYPH, _CLEAR_GLYPH, _RIM = 6, 9, 3  # pixels
@@ -142,12 +143,12 @@ def _suspect(
 ) -> tuple[float, int]:
     """A glyph was changed if it fits far worse than is usual in its font, or if another character fits it better."""
     ring = theirs[:, [0, 1, -2, -1], _RIM:-_RIM] * columns[:, None]
-    alone = ring.max((1, 2)) - theirs.min((1, 2)) < 24  # a rule or a curve nearby is drawn differently
-    alone &= ours.shape[1] - 2 * _RIM >= _CLEAR_GLYPH  # a smaller one's shape depends on how it falls on the pixels
+    allowance = np.where(ring.max((1, 2)) - theirs.min((1, 2)) < 24, 1, _CROWDED)
+    clear = ours.shape[1] - 2 * _RIM >= _CLEAR_GLYPH  # a smaller one's shape depends on how it falls on the pixels
     ours, theirs = smooth(ours), smooth(theirs)
     misfit = _misfit(ours, theirs, columns)
     usual = float(np.sort(misfit)[len(misfit) // 2])
-    sizes = misfit * alone / max(_GLYPH, _GLYPH_TIMES_USUAL * usual)
+    sizes = misfit * clear / (allowance * max(_GLYPH, _GLYPH_TIMES_USUAL * usual))
     rivals = np.array(list({character: at for at, character in enumerate(characters.tolist())}.values()))
     for at in np.argsort(-misfit, kind="stable")[:8]:
         others = rivals[(characters[rivals] != characters[at]) & (abs(columns[rivals].sum(1) - columns[at].sum()) < 2)]

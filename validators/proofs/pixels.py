@@ -77,6 +77,14 @@ def spread(values: NDArray, reach: int, pick: np.ufunc = np.maximum) -> NDArray:
     return values
 
 
+def is_blank(data: bytes) -> bool:
+    """Whether an image is of one colour. One that can't be read, such as a vector drawing, is not."""
+    try:
+        return bool(np.ptp(open_image(data, "it").convert("L").getextrema()) < 8)
+    except InputError:
+        return False
+
+
 def is_opaque(data: bytes) -> bool:
     """Whether an image hides most of what is behind it. One that can't be read is taken to."""
     try:

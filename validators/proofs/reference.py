@@ -49,6 +49,7 @@ class Block:
     """Where its lines could be in another font."""
     style: str
     """Paragraphs of one style are drawn alike, or not, together."""
+    fonts: str
     wraps: bool
     drifts: bool
     """It may lie anywhere across its room."""
@@ -63,6 +64,8 @@ class Reference:
     """Tables and turned text: something is there, but its lines may be anywhere."""
     free: list[Box] = field(default_factory=list)
     """Charts and effects, which each program draws its own way."""
+    filled: list[Box] = field(default_factory=list)
+    """Those of the tables and charts that no program leaves blank."""
     pictures: list[Box] = field(default_factory=list)
     known_background: bool = True
 
@@ -137,6 +140,8 @@ def _mark(reference: Reference, shape: Shape, scale: float) -> None:
     box = scaled(outline(shape), scale)
     image = shape.part if shape.kind == "picture" else shape.fill.image
     unusual = (shape.kind == "picture" or image) and not (image or "").lower().endswith(_RASTERS)
+    if shape.table or (shape.kind == "chart" and shape.part and "chartEx" not in shape.part):
+        reference.filled.append(box)
     if shape.kind in _DRAWN_FREELY or shape.placeholder == "media" or unusual or _has_effects(shape.element):
         reference.free.append(box)
     elif shape.table:
@@ -179,7 +184,7 @@ def _blocks(shape: Shape, frame: TextFrame, scale: float) -> Iterator[Block]:
         boxes = [scaled(line.box, scale) for line in lines]
         usable = box[2] - box[0] - scale * (frame.insets[0] + frame.insets[2] + lines[0].paragraph.margin)
         wraps = len(boxes) > 1 or (frame.wrap and boxes[0][2] - boxes[0][0] > 0.9 * usable)
-        yield Block(text, boxes, room, style, wraps, wraps or not frame.wrap)
+        yield Block(text, boxes, room, style, str(fonts), wraps, wraps or not frame.wrap)
 
 
 def _has_effects(element: Any) -> bool:

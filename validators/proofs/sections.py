@@ -47,7 +47,8 @@ _NOT_A_SECTION = re.compile(
     r"\W*\d*\W*(agenda|outline|(table of )?contents|references|bibliography|acknowledg\w+|目录|提纲|参考文献|致谢)\W*"
 )
 _FILLER = re.compile(r"lorem ipsum|click to (add|edit)|\b(todo|tbd|placeholder)\b|(text|content) goes here")
-_LEAST_WORDS = 5
+_SET_UP = "setup set_up setting* configuration* hyperparameter* training_details implementation_details 设置"
+_LEAST_WORDS, _LONGEST_LIST = 5, 20
 
 
 class _Read(NamedTuple):
@@ -62,7 +63,8 @@ def find_sections(slides: Sequence[ShownSlide], wanted: Sequence[str], title: st
     """The slide of each wanted section that has one. `title` is the paper's, if there is a paper."""
     read = [_read(slide) for slide in slides]
     options: dict[str, list[tuple[int, int]]] = {section: [] for section in ("title", *_NAMES)}
-    cover = next((slide.number for slide in slides[:2] if _is_cover(slide, title)), None)
+    opening = slides[: 1 if read and read[0].has_content and _named(read[0]) else 2]  # none after the talk has begun
+    cover = next((slide.number for slide in opening if _is_cover(slide, title)), None)
     options["title"] = [(0, cover)] if cover else []
     read = [slide for slide in read if slide.number != cover and not _NOT_A_SECTION.fullmatch(fold(slide.heading))]
     divider: set[str] = set()
@@ -70,10 +72,11 @@ def find_sections(slides: Sequence[ShownSlide], wanted: Sequence[str], title: st
         named = _named(slide)
         if slide.has_content:
             stated = set() if named else _stated(slide, at / max(len(read) - 1, 1), len(read) - at)
+            unmet = {"results"} if _is_set_up(slide) else set()
             for rank, sections in enumerate((named, set() if named else divider, stated)):
-                for section in sections:
+                for section in sections - unmet:
                     options[section].append((rank, slide.number))
-        divider = set() if slide.has_content else named
+        divider = (divider if _is_set_up(slide) else set()) if slide.has_content else named
     return _assign({section: [number for _, number in sorted(options[section])] for section in wanted})
 
 
@@ -94,8 +97,11 @@ def _read(slide: ShownSlide) -> _Read:
     lines = len(head.paragraphs) if titles else 1
     rest = [text.text for text in texts if text is not head and text not in labels] + head.paragraphs[lines:]
     body = "\n".join(line for text in rest for line in text.split("\n") if not _FILLER.search(fold(line)))
-    weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in set(words(body)))
-    has_content = bool(slide.exhibits) or weight >= _LEAST_WORDS
+    distinct = set(words(body))
+    if len(distinct) <= _LONGEST_LIST and sum(bool(_hits(cues, body)) for cues in _NAMES.values()) > 2:
+        distinct = {word for word in distinct if not _hits(" ".join(_NAMES.values()), word)}  # a list of keywords
+    weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in distinct)
+    has_content = weight >= _LEAST_WORDS or slide.has_exhibit
     return _Read(slide.number, " ".join(head.paragraphs[:lines]), [text.text for text in labels], body, has_content)
 
 
@@ -122,6 +128,13 @@ def _named(slide: _Read) -> set[str]:
         "conclu* takeaway* 结论 展望", " ".join([slide.heading, *slide.labels])
     )
     return named - {"conclusion"} if sums_up_a_part and _hits("summary 小结", slide.heading) else named
+
+
+def _is_set_up(slide: _Read) -> bool:
+    """How the experiments were run is not what they found."""
+    heading = " ".join([slide.heading, *slide.labels])
+    topic = len(words(slide.heading)) <= 5 and _hits(_SET_UP, slide.heading)
+    return bool(topic) and not _hits("result* finding* 结果", heading)
 
 
 def _stated(slide: _Read, place: float, from_end: int) -> set[str]:

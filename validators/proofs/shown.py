@@ -75,8 +75,13 @@ class ShownSlide:
         ]
 
     @property
+    def has_exhibit(self) -> bool:
+        """It may decode a picture, so ask it last."""
+        return not all(map(self._blank, self.exhibits))
+
+    @property
     def empty(self) -> bool:
-        return not any(any(map(str.isalpha, text.text)) for text in self.body_and_heading) and not self.exhibits
+        return not any(any(map(str.isalpha, text.text)) for text in self.body_and_heading) and not self.has_exhibit
 
     @property
     def body_and_heading(self) -> list[Text]:
@@ -114,6 +119,12 @@ class ShownSlide:
         steps = [(step + 0.5) / 12 for step in range(12)]
         points = [(box[0] + u * (box[2] - box[0]), box[1] + v * (box[3] - box[1])) for u in steps for v in steps]
         return sum(any(c[0] <= x <= c[2] and c[1] <= y <= c[3] for c in covers) for x, y in points) / len(points)
+
+    def _blank(self, shape: Shape) -> bool:
+        from .pixels import is_blank
+
+        package = self.slide.deck.package
+        return shape.kind == "picture" and (part := shape.part or "") in package and is_blank(package.read(part))
 
     def _opaque(self, shape: Shape) -> bool:
         if shape.kind == "picture" and shape.part and not _washed_out(shape):

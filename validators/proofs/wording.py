@@ -20,6 +20,7 @@ _NEAR, _FAR = 1, 16
 _FOUND, _MISSED = 0.72, 0.67  # correlations
 _SMALLEST_TYPE, _CLEAR_TYPE = 3.4, 4.2  # pixels
 _LEAST_WITNESSES, _AGREEMENT = 12, 0.85
+_LONG_LINE, _LEAST_LINES, _RARELY = 4, 4, 0.55  # pieces, lines, and a share of pieces
 
 
 @dataclass
@@ -83,7 +84,13 @@ def trusted(readings: list[Reading]) -> list[bool]:
         tried[reading.block.style] += len(reading.found)
         found[reading.block.style] += sum(reading.found)
 
+    # Long lines that were found whole prove the font too, where most of the deck's wording is not the grid's.
+    whole = Counter(r.block.fonts for r in readings if len(r.found) >= _LONG_LINE and all(r.found))
+
     def believed(reading: Reading) -> bool:
+        style = reading.block.style
+        if whole[reading.block.fonts] >= _LEAST_LINES and found[style] < _RARELY * tried[style] >= _LEAST_WITNESSES:
+            return True
         others = tried[reading.block.style] - len(reading.found)
         return others >= _LEAST_WITNESSES and found[reading.block.style] - sum(reading.found) >= _AGREEMENT * others
 

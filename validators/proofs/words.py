@@ -38,3 +38,19 @@ def foreign_words(text: str, source: str) -> list[str]:
         return word in pairs or (len(word) > 3 and re.sub(r"(?<=...)(ing|ed|es|s)$", "", word) in joined)
 
     return [word for word in content_words(text) if not is_known(word)]
+
+
+def turned_round(text: str, source: str) -> bool:
+    """Whether `text` says "B than A" or "6 of 5" where `source` says "A than B" or "5 of 6"."""
+    ours, theirs = words(text), words(source)
+    said, known = (set(zip(found, found[1:], found[2:], strict=False)) for found in (ours, theirs))
+    if any(
+        a.isdigit() and b.isdigit() and link in ("of", "to") and (b, link, a) in known for a, link, b in said - known
+    ):
+        return True
+    if ours.count("than") != 1 or theirs.count("than") != 1:
+        return False
+    (left, right), (before, after) = (
+        [set(content_words(side)) for side in " ".join(["", *found, ""]).split(" than ")] for found in (ours, theirs)
+    )
+    return bool(left & after - before) and bool(right & before - after)
