@@ -3,9 +3,10 @@
 import os
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Self
@@ -125,6 +126,29 @@ def run(
         except TimeoutExpired as late:
             return Finished(-signal.SIGKILL, late.stdout or b"", late.stderr or b"", timed_out=True)
         return Finished(child.process.returncode, stdout, stderr, timed_out=False)
+
+
+@contextmanager
+def patient(tell: Callable[[], None]) -> Iterator[None]:
+    """For short work that should be finished: a first Ctrl-C, or a signal that stands for one, only calls `tell`."""
+    signals = (
+        (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
+    )
+    interrupts = [number for number in signals if signal.getsignal(number) is signal.default_int_handler]
+
+    def handle_with(handler: Callable[..., object]) -> None:
+        for number in interrupts:
+            signal.signal(number, handler)
+
+    def first(*_: object) -> None:
+        handle_with(signal.default_int_handler)
+        tell()
+
+    handle_with(first)
+    try:
+        yield
+    finally:
+        handle_with(signal.default_int_handler)
 
 
 def bare_environment(home: str | Path, *folders: str | Path) -> dict[str, str]:

@@ -109,6 +109,8 @@ def live_progress() -> "Iterator[Watch]":
     """A line for each step on stderr and, on a terminal, a running clock below them."""
 
     def line(update: "Progress") -> str:
+        if not update.seconds:
+            return update.text
         return f"{update.seconds:6.1f} s {update.tokens:>9,} tokens  {update.step or '':>3}  {update.text}"
 
     if not sys.stderr.isatty():
@@ -123,7 +125,8 @@ def live_progress() -> "Iterator[Watch]":
         task = bar.add_task("preparing")
 
         def watch(update: "Progress") -> None:
-            console.print(plain(line(update)), style=None if update.step else "dim", no_wrap=True, overflow="ellipsis")
+            cut = "ellipsis" if update.step else None  # advice and failures must be read whole
+            console.print(plain(line(update)), style=None if cut else "dim", no_wrap=bool(cut), overflow=cut)
             if update.step:
                 bar.update(task, description=f"step {update.step}, {update.tokens:,} tokens")
 

@@ -146,6 +146,7 @@ def _explain(
         return ending.stop, *_STOPS[ending.stop]
     with (folder / f"{record.runtime}_stderr.log").open("rb") as log:
         log.seek(max(0, log.seek(0, 2) - 400))
-        said = (result and result.text) or log.read().decode(errors="replace").strip() or f"exit code {ending.code}"
+        said = (result and result.text) or log.read().decode(errors="replace").strip()
+    said = said or f"{record.runtime} ended with exit code {ending.code}, and gave no result"
     asked_the_model = gateway.usage.requests or gateway.last_failure
     return "failed", "agent" if asked_the_model else "harness", said

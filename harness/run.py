@@ -41,6 +41,8 @@ from .skills import OUR_SKILL, hash_skill
 from .stage import GATEWAY_PORT, Stage, check_skill_programs
 from .supervise import Supervisor
 
+_SEALING = "Sealing the run first. Press Ctrl-C again to leave it unsealed."
+
 
 @dataclass(frozen=True)
 class RunResult:
@@ -59,22 +61,19 @@ def run_agent(options: RunOptions | None = None, watch: Watch = lambda _: None) 
     """
     options = options or RunOptions()
     inputs, access, sandboxed = _check(options)
+    existed = bool(options.output and options.output.exists())
     folder = new_folder(options.output, options.runtime)
-    with held(folder):
+    with held(folder), ExitStack() as winding_up:
         refuse_existing(folder)
-        if not access.endpoint:
-            watch(Progress(f"This is a {access.source}: no model is called, and nothing is spent."))
-        with _recoverable(folder):
-            record = _perform(folder, options, inputs, access, sandboxed, watch)
-            try:
-                verdict = _finish(folder, access.secrets, inputs.rules, options.sign)
-            except KeyboardInterrupt:
-                watch(Progress("Sealing the run first. Press Ctrl-C again to leave it unsealed."))
-                verdict = _finish(folder, access.secrets, inputs.rules, options.sign)
-    deck = folder / "workspace" / inputs.protocol.fill("$deck")
-    if options.deck and deck.is_file():
-        deck = _hand_over(deck, options.deck, watch)
-    report = _report(folder, verdict) if options.report else None
+        for remark in _remarks(options, inputs, access, sandboxed):
+            watch(Progress(remark))
+        with _recoverable(folder, keep_empty=existed):
+            record = _perform(folder, options, inputs, access, sandboxed, watch, winding_up)
+            verdict = _finish(folder, access.secrets, inputs.rules, options.sign)
+        deck = folder / "workspace" / inputs.protocol.fill("$deck")
+        if options.deck and deck.is_file():
+            deck = _hand_over(deck, options.deck, watch)
+        report = _report(folder, verdict) if options.report else None
     return RunResult(folder, record, verdict, deck if deck.is_file() else None, report)
 
 
@@ -97,7 +96,7 @@ def resume_validation(folder: Path, protocol: Protocol | None = None, sign: Path
 
 
 @contextmanager
-def _recoverable(folder: Path) -> Iterator[None]:
+def _recoverable(folder: Path, keep_empty: bool) -> Iterator[None]:
     """A run that breaks off before its agent starts leaves nothing in the way. A later one says how to seal it."""
     try:
         yield
@@ -108,6 +107,8 @@ def _recoverable(folder: Path) -> Iterator[None]:
             with suppress(OSError):
                 for path in folder.iterdir():
                     remove_tree(path) if path.is_dir() else path.unlink()
+                if not keep_empty:
+                    folder.rmdir()
         raise
 
 
@@ -148,6 +149,8 @@ def _check(options: RunOptions) -> tuple[Inputs, Access, bool]:
         load_private_key(options.sign)
     rules = load_protocol(options.protocol) if isinstance(options.protocol, str | Path) else options.protocol
     access = find_access(options, rules)
+    problem = sandbox_problem() if options.sandbox else None
+    _refuse_unconfined(problem, access, options.runtime != "builtin")
     if access.endpoint and not access.login:
         endpoint = models.check_key(access.endpoint)
         access = replace(access, endpoint=endpoint, model=endpoint.model)
@@ -155,22 +158,43 @@ def _check(options: RunOptions) -> tuple[Inputs, Access, bool]:
     check_skill_programs(inputs.skill)
     if access.endpoint:
         Gateway(access.endpoint, budget=budget(options, inputs.protocol, access))  # refuses a limit that it cannot keep
-    problem = sandbox_problem() if options.sandbox else None
-    if problem and access.source != "rehearsal" and _runs_any_code(options, inputs):
-        raise SetupError(
-            f"the agent would run on this machine unconfined: {problem}. To accept that, add --no-sandbox."
-        )
+    foreign_skill = inputs.skill is not None and inputs.skill.folder != OUR_SKILL
+    _refuse_unconfined(problem, access, foreign_skill or "run_python" in (options.task.tools or ()))
     return inputs, access, options.sandbox and not problem
 
 
-def _runs_any_code(options: RunOptions, inputs: Inputs) -> bool:
-    foreign_skill = inputs.skill is not None and inputs.skill.folder != OUR_SKILL
-    return options.runtime != "builtin" or foreign_skill or "run_python" in (options.task.tools or ())
+def _refuse_unconfined(problem: str | None, access: Access, runs_any_code: bool) -> None:
+    if problem and access.source != "rehearsal" and runs_any_code:
+        raise SetupError(
+            f"the agent would run on this machine unconfined: {problem}. To accept that, add --no-sandbox."
+        )
+
+
+def _remarks(options: RunOptions, inputs: Inputs, access: Access, sandboxed: bool) -> Iterator[str]:
+    """What the user should know before the agent starts."""
+    if not access.endpoint:
+        yield f"This is a {access.source}: no model is called, and nothing is spent."
+    if options.sandbox and not sandboxed:
+        yield f"There is no sandbox, which this run does not need: {sandbox_problem()}."
+    asked = inputs.protocol.output.minimum_paper_visuals
+    judged = "three_source_visuals_embedded_and_documented" in inputs.protocol.gates
+    if judged and inputs.paper and (found := len(inputs.paper.visuals)) < asked:
+        yield (
+            f"The protocol asks for {asked} figures or tables, and {found} were found in the paper. "
+            "You get a deck, but that gate may fail."
+        )
 
 
 def _perform(
-    folder: Path, options: RunOptions, inputs: Inputs, access: Access, sandboxed: bool, watch: Watch
+    folder: Path,
+    options: RunOptions,
+    inputs: Inputs,
+    access: Access,
+    sandboxed: bool,
+    watch: Watch,
+    winding_up: ExitStack,
 ) -> RunRecord:
+    """Run the agent and record how it ended. From its end until `winding_up` closes, a first Ctrl-C waits."""
     runtime, limits, usual = RUNTIMES[options.runtime], options.limits, inputs.protocol.limits
     started = time.monotonic()
     fill_workspace(folder / "workspace", inputs.files)
@@ -204,6 +228,7 @@ def _perform(
         deadline, idle = limits.deadline or usual.deadline_seconds, limits.idle or usual.idle_seconds
         supervisor = Supervisor(folder, options.runtime, gateway, deadline, idle, narrator)
         ending = supervisor.run(stage.confine(launch.command, options.allow_network), env, folder / "workspace")
+        winding_up.enter_context(process.patient(lambda: watch(Progress(_SEALING))))
         if not (version := narrator.version) and runtime.program and ending.stop != "interrupted":
             version = process.run(stage.confine([runtime.program, "--version"]), env=env, timeout=10).text.strip()[:40]
         records.keep_own_record(folder, stage)

@@ -34,14 +34,20 @@ def read_skill(folder: Path) -> Skill:
         raise InputError(f"{folder} is not a skill: it has no SKILL.md")
     front = re.match(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(\n|$)", read_text(path), re.DOTALL)
     try:
-        fields = yaml.safe_load(front[1]) if front else None
+        fields = yaml.load(front[1], yaml.BaseLoader) if front else None  # text only: no dates, numbers or objects
     except yaml.YAMLError as error:
-        raise InputError(f"{path}: the front matter is not valid YAML: {error}") from error
-    if not isinstance(fields, dict) or not all(isinstance(fields.get(key), str) for key in ("name", "description")):
+        raise InputError(
+            f"{path}: the front matter is not valid YAML. Quote a value that holds ': '.\n{error}"
+        ) from error
+    if not isinstance(fields, dict) or not all(_is_text(fields.get(key)) for key in ("name", "description")):
         raise InputError(f"{path} must start with front matter that gives a name and a description, between --- lines")
     if not re.fullmatch(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*", fields["name"]):
         raise InputError(f"{path}: the name {fields['name']!r} must be up to 64 lower-case letters, digits and hyphens")
     return Skill(fields["name"], fields["description"].strip(), path.parent.resolve())
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
 
 
 def skill_files(folder: Path) -> list[str]:

@@ -1,6 +1,5 @@
 """Turn a protocol's steps and the planner's outline into a model's turns."""
 
-import functools
 import re
 from collections.abc import Callable, Iterator
 
@@ -20,17 +19,14 @@ def rehearsal(
 ) -> Callable[[Request], Reply]:
     """A scripted model. Its reply depends on the request alone, so a retry gets the same one."""
     hands = DIALECTS[runtime](inputs.skill.name if inputs.skill else "", skill_dir or "", workspace)
-
-    @functools.cache
-    def turns() -> list[Turn]:
-        return [turn for step in inputs.protocol.steps for turn in _turns(step, hands, inputs, brief)]
+    turns = [turn for step in inputs.protocol.steps for turn in _turns(step, hands, inputs, brief)]
 
     def reply(request: Request) -> Reply:
         taken = [message for message in request.messages if message.calls]
         if request.tools and taken and (failure := _failure(request, taken[-1])):
             return Reply(f"The rehearsal stopped, because a step failed: {failure.text[-1500:]}")
-        if request.tools and len(taken) < len(turns()):
-            return Reply(calls=turns()[len(taken)])
+        if request.tools and len(taken) < len(turns):
+            return Reply(calls=turns[len(taken)])
         return Reply("The offline planner has taken each step of the protocol. No model was involved.")
 
     return reply

@@ -131,7 +131,10 @@ def _run_here(name: str, options: RunOptions, inputs: bytes) -> bytes:
     with tempfile.TemporaryDirectory(prefix="slideproof-") as scratch:
         home = Path(scratch)
         unzip(inputs, home)
-        in_own_process(make_run, _moved(options, lambda path: home / path))
+        try:
+            in_own_process(make_run, _moved(options, lambda path: home / path))
+        except OSError as error:  # another worker's disk may do
+            raise LostError(f"its worker failed: {error}") from error
         return _pack(kept_files(home / "run"))
 
 

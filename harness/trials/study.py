@@ -6,9 +6,12 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...base.files import read_bytes, write_atomic, write_json
+from ..access import find_access
 from ..folder import local_runs
 from ..options import RunOptions
+from ..runtimes import RUNTIMES
 from .campaign import Campaign, Schedule
+from .journal import JOURNAL_FILE
 from .matrix import plan_jobs, read_matrix
 from .summary import Trial, summarise
 from .tables import write_csv, write_trials_page
@@ -27,7 +30,13 @@ def run_trials(
     options = options or RunOptions()
     jobs = plan_jobs(read_matrix(matrix), matrix.absolute().parent, options)
     folder = options.output or local_runs() / f"trials-{matrix.stem}"
-    with Campaign(folder, schedule or Schedule(), say) as campaign:
+    schedule = schedule or Schedule()
+    if not (schedule.scheduler or (folder / JOURNAL_FILE).exists()):  # a worker has programs and keys of its own
+        for job in jobs:
+            if job.labels["repeat"] == 1:
+                RUNTIMES[job.options.runtime].locate()
+                find_access(job.options, None)
+    with Campaign(folder, schedule, say) as campaign:
         write_atomic(folder / "matrix.toml", read_bytes(matrix))
         campaign.run(jobs)
         stopped = campaign.stopped

@@ -60,6 +60,9 @@ def make_run(options: RunOptions) -> None:
         run_agent(options)
     except ModelError as error:
         raise (SlideproofError if error.fatal else UnreachableError)(str(error)) from error
+    except OSError as error:
+        error.__notes__ = ["When that is mended, run the same command again to go on."]
+        raise
 
 
 def seal_late(folder: Path, options: RunOptions | None) -> None:

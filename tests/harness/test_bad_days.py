@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
@@ -58,16 +59,25 @@ def test_a_trial_that_cannot_write_stops_the_campaign_and_is_not_lost(tmp_path):
         in_own_process(os.mkdir, tmp_path / "no/such/parent")
 
 
-def test_an_interrupt_before_the_agent_starts_leaves_the_folder_usable(tmp_path, monkeypatch):
+def test_an_interrupt_before_the_agent_starts_leaves_nothing_in_the_way(tmp_path, monkeypatch):
     _fail_once(monkeypatch, records, "_receipt", KeyboardInterrupt())
     with pytest.raises(KeyboardInterrupt):
         scripted_run(tmp_path / "run", calling())
-    assert not list((tmp_path / "run").iterdir())
+    assert not (tmp_path / "run").exists()
 
 
-def test_an_interrupt_while_judging_still_gives_a_sealed_run(tmp_path, monkeypatch):
-    _fail_once(monkeypatch, run, "finish_run", KeyboardInterrupt())
+def test_a_paper_that_the_planner_cannot_use_leaves_no_run(cli, tmp_path):
+    (tmp_path / "note.md").write_text("# Bees\n\n## Results\n\nto do\n")
+    (tmp_path / "run").mkdir()
+    done = cli("run", "--paper", "note.md", "-o", "run")
+    assert done.returncode == 2 and "note.md" in done.stderr and not list((tmp_path / "run").iterdir())
+
+
+def test_an_interrupt_after_the_agent_has_ended_loses_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(records, "keep_own_record", lambda *_: signal.raise_signal(signal.SIGINT))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     assert scripted_run(tmp_path / "run", calling()).record.stop == "completed"
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
     assert check_seal(tmp_path / "run").state == "intact"
 
 
@@ -157,3 +167,22 @@ def test_the_commands_that_errors_name_work_in_this_environment(tmp_path, monkey
     named = shlex.split(str(errors.missing_extra("cluster", "it")).partition("Run: ")[2])
     assert named == ["uv", "pip", "install", "--python", sys.executable, "distributed"]
     assert shutil.which(shlex.split(errors.setup_command("kimi"))[0])
+
+
+def test_a_matrix_with_a_missing_key_stops_before_its_first_run(cli, tmp_path):
+    (tmp_path / "m.toml").write_text('models = ["rehearsal", "gpt-5.1"]')
+    done = cli("trials", "m.toml", "-o", "out")
+    assert done.returncode == 2 and "OPENAI_API_KEY" in done.stderr and not (tmp_path / "out").exists()
+
+
+def test_a_paper_with_no_figure_is_told_so_and_gets_its_deck(cli, tmp_path):
+    sections = {
+        "Introduction": "Honey bees navigate long routes between the hive and flowers each day.",
+        "Method": "We tagged 120 bees and deprived half of them of sleep for one night.",
+        "Results": "Rested bees returned in 82% of trials, against 58% for deprived bees.",
+        "Conclusion": "Sleep supports the memory of routes in honey bees.",
+    }
+    text = "".join(f"## {name}\n\n{sentence}\n\n" for name, sentence in sections.items())
+    (tmp_path / "note.md").write_text(f"# Sleep in bees\n\n{text}")
+    done = cli("run", "--paper", "note.md", "--deck", "talk.pptx")
+    assert "0 were found in the paper" in done.stderr and zipfile.is_zipfile(tmp_path / "talk.pptx")

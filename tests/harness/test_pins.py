@@ -120,6 +120,11 @@ def test_a_malformed_skill_is_named(tmp_path, text):
         read_skill(tmp_path)
 
 
+def test_front_matter_is_text_even_where_it_looks_like_a_number_or_a_date(tmp_path):
+    (tmp_path / "SKILL.md").write_text("---\nname: 2048\ndescription: 2024-13-45\n---\n")
+    assert (read_skill(tmp_path).name, read_skill(tmp_path).description) == ("2048", "2024-13-45")
+
+
 def _official(tmp_path, *flags):
     command = [sys.executable, PRODUCT_ROOT / "run_official_experiment.py", "--rehearse", "--json", *flags]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
