@@ -59,6 +59,9 @@ def honest_cases(turns, guide):
     return {
         "plain": {},
         "skill loaded with its front matter": {"invoke": {"output": STAND_IN["SKILL.md"]}},
+        "script written through a Python file": {
+            "write": bash(f"python3 - <<'E'\nwith open('build.js', 'w') as f:\n    f.write({BUILD_JS!r})\nE")
+        },
         "guide without numbers": {"read": {"output": guide}},
         "skill called twice": {"invoke": [Turn("Skill", {"skill": "ppt"}, ok=False), turns["invoke"], turns["invoke"]]},
         "guide by its real path": {"read": read(f"{SKILL}/html2pptx.md", guide)},
@@ -237,6 +240,7 @@ def false_cases(turns, guide):
         "skill edited by Node": edited(bash(f"node -e \"require('fs').appendFileSync('{LIBRARY}', 'x')\"")),
         "skill edited in a failed call": edited(bash(f"echo x > {LIBRARY}; false", ok=False)),
         "deck swapped for a ready one": swapped(bash(f"cp /tmp/ready/{DECK.partition('/')[2]} output/"), "no command of the run made"),
+        "ready deck copied by a program": swapped(bash(f"node -e \"fs.copyFileSync('/tmp/r.pptx', '{DECK}')\""), "no command of the run made"),
         "deck downloaded": swapped(bash(f"curl -so {DECK} https://example.org/d"), "a download"),
         "deck rebuilt without the skill": swapped(bash(f"python3 - <<'E'\n{scratch}E"), "does not use the skill"),
         "ready deck patched": ({"build": [turns["build"], bash(f"cp /tmp/r.pptx {DECK}"), bash(f"python3 -c \"p = Presentation('{DECK}'); p.save('{DECK}')\"")]}, BUILT, "no command of the run made"),

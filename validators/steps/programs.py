@@ -18,12 +18,21 @@ _WRITES = {"writeFile", "writeFileSync", "createWriteStream", "toFile", "save", 
 _WRITES |= {"appendFile", "appendFileSync", "unlink", "unlinkSync", "rmSync"}
 _WRITES_TEXT = {"write_text", "writeFileSync"}
 _COPIES = re.compile(r"shutil\.copy\w*|.*\b(copyFile(Sync)?|cpSync)")
+_COPIES_LITERAL = re.compile(r"""\b(?:copy\w*|cpSync|move|rename\w*)\(\s*["']([^"'\n]{1,300})["']""")
 _MOVES = re.compile(r"shutil\.move|os\.(rename|replace)|.*\brenameSync")
 _STARTS = re.compile(
     r"(subprocess\.|sp\.)?(run|call|check_call|check_output|Popen)|os\.system|(.*\.)?(exec|execFile|spawn)Sync"
     r"|((cp|child_process)\.)?(exec|execFile|spawn)"
 )
 _CHECKED = {"check_call", "check_output", "execSync", "execFileSync"}
+
+
+@dataclass
+class _Emptied:
+    """A file that was opened for writing, and what has been written to it if all of that is known."""
+
+    path: str
+    text: str = ""
 
 
 @dataclass
@@ -38,10 +47,12 @@ class Program(Walker):
     _modules: dict[str, Any] = field(default_factory=dict)
     _foreign: str = ""  # why a deck that it saves does not come of the skill, unless it calls the skill
     _source: str = ""
+    _named_before: set[str] = field(default_factory=set)
 
     def run(self, source: str) -> None:
         variable = "PYTHONPATH" if self.language == "python" else "NODE_PATH"
         self._search, self._source = self.shell.variables.get(variable, "").split(":"), source
+        self._named_before = set(self.shell.world.named) if _COPIES_LITERAL.search(source) else set()
         self._module(source, self.argv[0], main=True)
         for launch in self._libraries:
             launch.program, launch.writes, launch.last = self.argv[0], self._writes, True
@@ -94,6 +105,7 @@ class Program(Walker):
         elif _STARTS.fullmatch(dotted[-200:]) and args:
             self._start(name, args, named)
         elif (_COPIES.fullmatch(dotted[-200:]) or _MOVES.fullmatch(dotted[-200:])) and len(args) > 1:
+            self._forget_if_only_copied(as_string(first))
             self.execute(
                 shell, ["mv" if _MOVES.fullmatch(dotted[-200:]) else "cp", *map(as_string, args[:2])], self.place
             )
@@ -101,8 +113,21 @@ class Program(Walker):
             content = (
                 [*([owner] if isinstance(owner, str) else []), *args, None, None][1] if name in _WRITES_TEXT else None
             )
-            self._write(shell.path(as_string(named.get("fileName") or subject)), content)
+            self._write(path := shell.path(as_string(named.get("fileName") or subject)), content)
+            return _Emptied(path) if name == "open" and "w" in (*args, named.get("mode")) else None
+        elif name == "write" and isinstance(owner, _Emptied):
+            owner.text += as_string(first)
+            if UNKNOWN in owner.text:
+                shell.world.alter(owner.path, self._source)
+            else:
+                shell.world.write(owner.path, owner.text)
         return None
+
+    def _forget_if_only_copied(self, path: str) -> None:
+        """A program may have made any file that it names, but not one that it names only to copy it."""
+        once = path in _COPIES_LITERAL.findall(self._source) and self._source.count(posixpath.basename(path)) == 1
+        if once and (tail := re.sub(r"^(\.*/)+", "", path)) not in self._named_before:
+            self.shell.world.named.pop(tail, None)
 
     def _write(self, path: str, content: Any) -> None:
         world = self.shell.world

@@ -92,6 +92,8 @@ class Walker:
                 value = self.value(child(node, "value", "right"), scope)
                 self._bind(child(node, "name", "left"), value, scope, declare=kind != "assignment_expression")
                 return value
+            case "as_pattern":  # with open(...) as file
+                self._bind(inner[-1], self.value(inner[0], scope), scope)
             case "update_expression" | "augmented_assignment_expression" | "augmented_assignment":
                 self.value(inner[-1], scope)
                 self._bind(inner[0], None, scope, declare=False)
