@@ -31,7 +31,8 @@ _USUAL = re.compile(
 )
 _NUMBERED = re.compile(
     rf"(?:(?i:chapter|appendix) (?P<named>\d+|[A-Z])\b[.:]?\s*|第(?P<chinese>.{{1,3}})章\s*"
-    rf"|(?P<number>\d{{1,2}}(?:\. ?\d{{1,2}}){{0,3}}|[IVX]{{1,5}}(?=\.)|[A-Z](?:\.\d{{1,2}})*)(?:\.? +|\.?(?=[{CJK}])))"
+    rf"|(?P<number>\d{{1,2}}(?:\. ?\d{{1,2}}){{0,3}}|[IVX]{{1,5}}(?=\.)|[A-Z](?:\.\d{{1,2}})*)"
+    rf"(?: ?\| ?|\.? +|\.?(?=[{CJK}])))"
 )
 _STATEMENT = re.compile(r"(?:Theorem|Lemma|Proof|Definition|Corollary|Proposition|Remark|Algorithm|Input|Output)\b")
 _SMALL_WORDS = {"a", "an", "and", "as", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "via", "with"}

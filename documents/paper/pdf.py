@@ -115,6 +115,10 @@ class Page:
             for x, count in starts.most_common():
                 if count >= 3 and all(abs(x - other) > style.column_width for other, _ in columns):
                     columns.append((x, x + style.column_width))
+        prose = (x for x in self.lines if style.is_body_size(x) and x.font == style.font and x.words >= 3)
+        for x, count in Counter(round(line.box[0]) for line in prose).most_common() if len(columns) > 1 else ():
+            if count >= 3 and max(columns)[1] < x < self.width - style.column_width:  # a last one, short and ragged
+                columns.append((x, x + style.column_width))
         return sorted(columns) or [(min((line.box[0] for line in self.lines), default=0), self.width)]
 
     def _neighbours(self, *steps: int) -> list["Page"]:

@@ -109,3 +109,25 @@ def test_the_corpus_has_its_titles_abstracts_and_sections(corpus):
         paper = read_paper(corpus / "papers" / name)
         assert paper.title.lower() == truth["title"].lower()
         assert paper.authors and len(paper.abstract) > 200 and len(paper.sections) > 4, name
+
+
+def test_a_bar_may_part_a_heading_from_its_number(draft):
+    sheet = draft.sheet()
+    for y, heading in ((80, "2 | MATERIALS AND METHODS"), (200, "2.1 | Study sites")):
+        sheet.heading(LEFT, y, heading)
+        sheet.prose(LEFT, y + 20, 6)
+    found = [(section.number, section.title, section.level) for section in read_paper(draft.save()).sections]
+    assert found[-2:] == [("2", "Materials and Methods", 1), ("2.1", "Study sites", 2)]
+
+
+def test_a_short_last_column_is_read(draft):
+    draft.document.delete_page(0)
+    sheet, columns = draft.sheet(), [(x, x + 160) for x in (50, 226, 402)]
+    sheet.line(150, 60, "Reading Papers With Care", 20, "tibo")
+    for column, heading in zip(columns, ("Introduction", "Results", "Conclusions"), strict=True):
+        sheet.heading(column, 100, heading)
+    for column in columns[:2]:
+        sheet.prose(column, 120, 45)
+    sheet.lines(columns[2], 120, "We have read all of it", "and we found that the", "method works very well.")
+    last = read_paper(draft.save()).sections[-1]
+    assert last.title == "Conclusions" and last.sentences[0].text.endswith("works very well.")
