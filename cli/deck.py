@@ -109,16 +109,17 @@ def _edit(args: argparse.Namespace) -> None:
         ops = read_json(Path("/dev/stdin" if args.ops == "-" else args.ops))
     with editing(args.file, args.output, args.new) as deck:
         report: dict[str, Any] = {"output": args.output or args.file, "results": apply_edits(deck, ops)}
-    report["changed"], findings = deck.changed_slides(), []
-    if args.lint:
-        from ..documents.deck.lint import lint_deck
+        # Before the save, so that a command that fails has not made its edit, and can be run again.
+        report["changed"], findings = deck.changed_slides(), []
+        if args.lint:
+            from ..documents.deck.lint import lint_deck
 
-        findings = lint_deck(deck, report["changed"])
-        report["findings"] = [finding.to_json() for finding in findings]
-    if args.render:
-        from ..documents.deck.render import render_deck
+            findings = lint_deck(deck, report["changed"])
+            report["findings"] = [finding.to_json() for finding in findings]
+        if args.render:
+            from ..documents.deck.render import render_deck
 
-        report["slides"] = _save_slides(render_deck(deck, report["changed"]), args.render)
+            report["slides"] = _save_slides(render_deck(deck, report["changed"]), args.render)
     if args.json:
         print_json(report)
         return

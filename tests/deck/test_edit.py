@@ -279,3 +279,63 @@ def test_a_table_stays_a_grid_of_whole_merges(steps):
 def test_a_short_row_is_filled_in():
     deck = patched(SAMPLE, "ppt/slides/slide4.xml", "</a:tblGrid>", '<a:gridCol w="9"/></a:tblGrid>')
     assert shape(edited(deck, update(4, 3, cells=[{"row": 1, "col": 4, "text": "x"}])), 4, 3)["rows"][0][3] == "x"
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [
+        ({"operations": [update(2, 2, text="x")]}, update(2, 2, text="x")),
+        ({"op": "update", "slide": 2, "id": 2, "text": "x", "hidden": True}, update(2, 2, text="x", hidden=True)),
+        ({"op": "update", "slide": 2, "shapes": {"id": 2, "text": 2025}}, update(2, 2, text="2025")),
+        (update(2, 2, size="24.5pt", bold="true", align="Right"), update(2, 2, size=24.5, bold=True, align="right")),
+        ({"op": "delete_slide", "slides": "[2, 3]"}, {"op": "delete_slide", "slide": [2, 3]}),
+        ({"op": "delete", "slide": 3, "id": "photo"}, {"op": "delete", "slide": 3, "ids": ["photo"]}),
+        (
+            {"op": "add", "slide": 1, "shapes": [{"type": "Rectangle", "box": ["0", "0", "90", "90"]}]},
+            {"op": "add", "slide": 1, "shapes": [{"type": "rect", "box": [0, 0, 90, 90]}]},
+        ),
+    ],
+)
+def test_a_slip_with_one_meaning_is_understood(slip, meant):
+    deck = Deck(SAMPLE)
+    apply_edits(deck, slip)
+    assert parts(deck.to_bytes()) == parts(edited(SAMPLE, meant)) != parts(SAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("op", "message"),
+    [
+        ({"action": "delete_slide", "slide": 2}, 'such as {"op": NAME'),
+        ({"op": "insert_rows", **TABLE, "rows": ["a", "b", "c"]}, 'rows[0]: "a" is not allowed'),
+        (update(2, 2, size="2in"), '"2in" is not allowed'),
+        (update(2, 2, text=1.10), "1.1 is not allowed"),
+    ],
+)
+def test_a_slip_with_several_meanings_is_not_guessed_at(op, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        edited(SAMPLE, op)
+
+
+def test_an_accent_is_found_however_it_was_typed():
+    ops = update(2, 2, text="Cafe\u0301 or Caf\u00e9"), {"op": "replace_text", "find": "Caf\u00e9", "replace": "Bar"}
+    assert titles(edited(SAMPLE, *ops))[1] == "Bar or Bar"
+
+
+def test_a_paragraph_after_a_link_does_not_look_like_one():
+    link = {"para": 3, "link": "https://example.org", "underline": True, "color": "#0000FF", "size": 20}
+    (run,) = body(edited(SAMPLE, update(2, 3, spans=[link]), update(2, 3, append="More"))).paragraphs[3].runs
+    assert (run.hyperlink.address, run.font.underline, run.font.color.type, run.font.size.pt) == (None, None, None, 20)
+
+
+def test_a_chart_takes_the_place_of_its_template_unless_a_title_is_there():
+    add = {"op": "add", "slide": 3, "shapes": [{"name": "new", "chart": {"template": {"slide": 5}}}]}
+    assert shape(edited(SAMPLE, add), 3, "new")["box"] == shape(SAMPLE, 5, 3)["box"]
+    assert shape(edited(SAMPLE, update(5, 3, y=40), add), 3, "new")["box"][1] >= shape(SAMPLE, 3, 2)["box"][3]
+
+
+def test_an_edit_whose_slides_cannot_be_written_is_not_made(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("SLIDEPROOF_CACHE", str(tmp_path / "cache"))
+    (deck := tmp_path / "deck.pptx").write_bytes(SAMPLE)
+    done = cli("deck", "edit", deck, "--in-place", "--ops", '{"op": "copy_slide", "slide": 2}', "--render", deck / "a")
+    assert done.returncode == 2 and "Not a directory" in done.stderr
+    assert deck.read_bytes() == SAMPLE

@@ -13,9 +13,11 @@ from pptx.enum.chart import XL_CHART_TYPE
 from slideproof.base import process
 from slideproof.base.errors import InputError, SetupError
 from slideproof.base.sandbox import Sandbox, sandbox_problem
+from slideproof.documents.deck import Deck
 from slideproof.documents.deck.render import cache, make_grid, render_deck
 from slideproof.documents.deck.render.extract import Extractor
 from slideproof.documents.deck.xml import MC, A, Element, etree, find, new
+from support.edits import SAMPLE, edited, update
 from support.slides import Sheet
 
 
@@ -234,3 +236,10 @@ def test_a_subscript_is_smaller():
     full = ink(render_deck(deck)[0])[2]
     next(deck.slide(1).root.iter(A + "rPr")).set("baseline", "-25000")
     assert ink(render_deck(deck)[0])[2] == pytest.approx(full * 2 / 3, rel=0.05)
+
+
+def test_a_link_is_drawn_in_the_colour_of_links():
+    linked = edited(SAMPLE, update(2, 2, link="https://example.org"))
+    for data, blue in ((SAMPLE, False), (linked, True)):
+        (slide,) = render_deck(Deck(data), [2], engine="embedded")
+        assert ((0, 0, 255) in {color for _, color in pixels(slide).getcolors(2**20)}) == blue

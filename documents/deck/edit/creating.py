@@ -20,6 +20,7 @@ from .values import Spec, emu
 
 CONTENTS = {"image": "picture", "rows": "table", "chart": "chart"}
 _LABELS = {"text": "TextBox", "picture": "Picture", "table": "Table", "chart": "Chart", "line": "Connector"}
+_SYNONYMS = {"textbox": "text", "text_box": "text", "rectangle": "rect", "oval": "ellipse", "image": "picture"}
 _ROW_HEIGHT = 30
 
 
@@ -27,6 +28,7 @@ def create(batch: Batch, slide: Slide, spec: dict[str, Any], slot: Shape | None)
     """Add a shape in front of the others, or in the place of an empty placeholder. Keys that are used leave `spec`."""
     implied = next((kind for key, kind in CONTENTS.items() if key in spec), "line" if "connect" in spec else "text")
     kind = spec.pop("type", implied)
+    kind = _SYNONYMS.get(kind.lower(), kind)
     if kind in CONTENTS.values() and kind != implied:
         raise EditError(f"is required for a {kind}", next(key for key, value in CONTENTS.items() if value == kind))
     key = slot.id if slot else free_id(slide)
@@ -92,6 +94,12 @@ def _middle(slide: Slide, width: float, height: float) -> Placement:
     return Placement((across - width) / 2, max(0, (down - height) / 2), width, height)
 
 
+def _covers_title(slide: Slide, frame: Placement) -> bool:
+    x0, y0, x1, y1 = frame.box
+    titles = (shape.box for shape in slide.shapes() if shape.placeholder == "title" and shape.box)
+    return any(x0 < right and left < x1 and y0 < bottom - 1 and top < y1 for left, top, right, bottom in titles)
+
+
 def _new_picture(
     batch: Batch, slide: Slide, spec: dict[str, Any], identity: Element, role: Element, frame: Placement | None
 ) -> tuple[Element, Placement]:
@@ -127,7 +135,8 @@ def _new_graphic(
 
         with field("chart"):
             part, model = new_chart(batch, slide, spec.pop("chart"))
-        frame = _take_frame(spec, frame or model or Placement(width * 0.1, height * 0.24, width * 0.8, height * 0.68))
+        places = filter(None, (model, Placement(width * 0.1, height * 0.24, width * 0.8, height * 0.68)))
+        frame = _take_frame(spec, frame or min(places, key=lambda place: _covers_title(slide, place)))
         content, uri = new("c:chart", r_id=slide.deck.package.relate(slide.part, "chart", part)), NAMESPACES["c"]
     element = new(
         "p:graphicFrame",

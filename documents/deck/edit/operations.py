@@ -12,9 +12,11 @@ from ..deck import SUFFIXES, Deck
 from ..locking import locked
 from . import arrange, pages, replacing, slides, tables, whole_deck
 from .batch import Batch
-from .schema import EditError, check_fields, not_allowed, quote, signature
+from .schema import EditError, check_fields, fields, not_allowed, quote, signature
 
 MAX_OPERATIONS = 10_000
+_WRAPPERS = ("ops", "operations", "edits", "slides")
+_SPELLINGS = {"slides": "slide", "id": "ids"}
 OPERATIONS: dict[str, Callable[..., Any]] = {
     function.__name__: function
     for function in (
@@ -94,7 +96,7 @@ def describe_operations() -> str:
 
 def _as_list(ops: Any) -> list[Any]:
     if isinstance(ops, dict):
-        ops = [ops] if "op" in ops else ops.get("ops", ops.get("slides", [ops]))
+        ops = [ops] if "op" in ops else next((ops[key] for key in _WRAPPERS if key in ops), [ops])
     if not isinstance(ops, list):
         raise InputError(f'give a list of operations, such as [{{"op": "delete_slide", "slide": 2}}], not {quote(ops)}')
     if len(ops) > MAX_OPERATIONS:
@@ -106,14 +108,24 @@ def _apply(batch: Batch, index: int, op: Any) -> dict[str, Any]:
     name = op.get("op", "update" if "shapes" in op else None) if isinstance(op, dict) else None
     known = isinstance(name, str) and name in OPERATIONS
     try:
-        if not isinstance(name, str) or not known:
-            raise (
-                not_allowed(name, OPERATIONS, "op")
-                if isinstance(op, dict)
-                else EditError('give an object with an "op"')
-            )
-        arguments = check_fields({key: value for key, value in op.items() if key != "op"}, OPERATIONS[name])
+        if name is None:
+            raise EditError(f'give an object such as {{"op": NAME, ...}}. NAME is one of: {", ".join(OPERATIONS)}')
+        if not known:
+            raise not_allowed(name, OPERATIONS, "op")
+        arguments = check_fields(_arguments(name, op), OPERATIONS[name])
         return {"op": name, **(OPERATIONS[name](batch, **arguments) or {})}
     except InputError as error:
         where = f"operation {index + 1}" + (f" ({name})" if known else "")
         raise InputError(f"{where}: {error}. Nothing was changed.") from error
+
+
+def _arguments(name: str, op: dict[str, Any]) -> dict[str, Any]:
+    """An operation's fields. An update of one shape may give that shape's fields directly."""
+    given, known = {key: value for key, value in op.items() if key != "op"}, fields(OPERATIONS[name])
+    if name == "update" and "id" in given and "shapes" not in given:
+        shape = {key: given.pop(key) for key in list(given) if key not in known or key == "hidden"}
+        given["shapes"] = [shape]
+    for spelling, key in _SPELLINGS.items():
+        if spelling in given and spelling not in known and key in known and key not in given:
+            given[key] = given.pop(spelling)
+    return given

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any
+from unicodedata import normalize
 
 from ..deck import Deck, Slide
 from ..xml import A, Element, P, assign, qualified
@@ -88,7 +89,8 @@ def _pages(deck: Deck, slide: int | Sequence[int] | None) -> list[Slide]:
 def _searcher(find: str, regex: bool, ignore_case: bool, whole_word: bool) -> Callable[[Element], list[Any]]:
     """A function that gives the matches in a paragraph. Patterns go to RE2, which no pattern can stall."""
     flags = "(?i)" * ignore_case
-    pattern: Any = re.compile(flags + re.escape(find))
+    spellings = dict.fromkeys([find, normalize("NFC", find), normalize("NFD", find)])  # é is one character or two
+    pattern: Any = re.compile(flags + "|".join(map(re.escape, spellings)))
     if regex:
         import re2
 

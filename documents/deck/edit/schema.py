@@ -8,7 +8,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from types import NoneType, UnionType
 from typing import (
@@ -106,7 +106,9 @@ def check_fields(value: dict[str, Any], owner: Any) -> dict[str, Any]:
             raise EditError(f"there is no field {quote(name)}. Use: {', '.join(known)}")
         with field(name):
             if item is not None or known[name][1] or _fits(None, known[name][0]):  # a null is otherwise left out
-                checked[name] = check(item, known[name][0])
+                kind = known[name][0]
+                alone = not isinstance(item, list | tuple | None) and not _fits(_meant(item, kind), kind)
+                checked[name] = check([item] if alone and _lists(kind, item) else item, kind)
     if missing := [name for name, (_, required) in known.items() if required and name not in value]:
         raise EditError(f"is required: give {describe(known[missing[0]][0])}", missing[0])
     return checked
@@ -114,6 +116,7 @@ def check_fields(value: dict[str, Any], owner: Any) -> dict[str, Any]:
 
 def check(value: Any, kind: Any) -> Any:
     """`value`, if it has the type `kind`."""
+    value = _meant(value, kind)
     if kind == Prose and isinstance(value, str):
         _check_characters(value.replace("\v", ""))
         return value.replace("\r\n", "\n").replace("\r", "\n")
@@ -137,6 +140,27 @@ def check(value: Any, kind: Any) -> Any:
     if isinstance(value, str):
         _check_characters(value)
     return int(value) if kind is int else value
+
+
+def _meant(value: Any, kind: Any) -> Any:
+    """A value of the wrong type that can mean one thing only: "24", "24pt", "[1, 2]", "Center", or 2025 for text."""
+    if _fits(value, kind):
+        return value
+    readings: list[Any] = [str(value)] if type(value) is int else []
+    if isinstance(value, str):
+        readings = [value.lower()]
+        for text in (value.removesuffix("pt"), value.lower()):
+            with suppress(ValueError, RecursionError):
+                readings.append(json.loads(text))
+    return next((reading for reading in readings if reading is not None and _fits(reading, kind)), value)
+
+
+def _lists(kind: Any, item: Any) -> bool:
+    """Whether `kind` allows a list of things like `item`, for which one alone may then stand."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin in (Annotated, Union, UnionType):
+        return any(_lists(option, item) for option in arguments)
+    return origin is list and _fits(item, arguments[0])
 
 
 def _within(name: str, value: Any, kind: Any) -> Any:

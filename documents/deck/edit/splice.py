@@ -44,7 +44,7 @@ def splice(paragraph: Element, start: int, end: int, text: str) -> None:
     if not touched:
         beside = [entry for entry in found if entry[1] <= start <= entry[1] + len(entry[2])]
         plain = [entry for entry in beside if entry[0].tag == A + "r"]
-        touched = sorted(plain, key=lambda entry: find(entry[0], "a:rPr/a:hlinkClick") is not None)[:1]
+        touched = sorted(plain, key=lambda entry: _is_link(entry[0]))[:1]
         if not touched:
             run = _like(beside[0][0] if beside else find(paragraph, "a:endParaRPr"), "")
             if beside:
@@ -97,11 +97,17 @@ def set_lines(body: Element, lines: Sequence[str]) -> dict[int, int]:
 
 
 def blank_like(paragraph: Element) -> Element:
-    """An empty paragraph in which text will look like most of this one."""
+    """An empty paragraph in which text will look like most of this one, but not like a link."""
     blank = new("a:p", deepcopy(find(paragraph, "a:pPr")))
-    longest = max(pieces(paragraph), key=lambda entry: len(entry[2]), default=None)
+    longest = max(pieces(paragraph), key=lambda entry: (not _is_link(entry[0]), len(entry[2])), default=None)
     _keep_look(blank, longest[0] if longest else find(paragraph, "a:endParaRPr"))
+    if longest and _is_link(longest[0]) and (look := find(blank, "a:endParaRPr")).attrib.pop("u", None):
+        drop(look, "solidFill")
     return blank
+
+
+def _is_link(piece: Element) -> bool:
+    return find(piece, "a:rPr/a:hlinkClick") is not None
 
 
 def _written(paragraphs: list[Element], index: int) -> Element:

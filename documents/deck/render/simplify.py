@@ -12,6 +12,7 @@ from ..raster import open_picture
 from ..theme import FILL_TAGS
 from ..xml import (
     EMU,
+    FILLS,
     MC,
     A,
     C,
@@ -50,6 +51,10 @@ def simplify_shapes(package: Package, part: str) -> None:
     for text in root.iter(A + "t"):
         if text.text and "\t" in text.text:  # it would be drawn as a box
             text.text = text.text.replace("\t", " " * 6)
+    for link in root.iterfind(f".//{A}rPr/{A}hlinkClick"):  # it would be drawn as plain text
+        style = assign(link.getparent(), u=link.getparent().get("u", "sng"))
+        if not any(extension.get("val") == "tx" for extension in link.iter("{*}hlinkClr")):
+            put(style, new("a:solidFill", new("a:schemeClr", val="hlink")), FILLS)
     for gradient in root.iter(A + "gradFill"):
         assign(gradient, rotWithShape=True)
 
