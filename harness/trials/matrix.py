@@ -25,7 +25,8 @@ from .campaign import Job
 MAX_TRIALS = 100_000
 NO_SKILL, REHEARSAL = "none", "rehearsal"
 _WITHOUT_A_SKILL = ("read_file", "write_file", "view_image", "run_python")
-Whole, Positive = Annotated[int, Meta(gt=0)], Annotated[float, Meta(gt=0)]
+Whole = Annotated[int, Meta(gt=0)]
+Positive = Annotated[float, Meta(gt=0)]
 
 
 class _Table(Struct, forbid_unknown_fields=True, frozen=True):

@@ -40,7 +40,7 @@ def test_the_sandbox_holds(runtime, need, cli, tmp_path, listener):
     assert reading.count("No such file") == 3
     assert "W" not in writing.split() and not (tmp_path / "escaped").exists()
     assert "ConnectionRefusedError" in network
-    assert own.startswith("/workspace")
+    assert "/workspace" in own.splitlines()
     assert {path.name for path in (tmp_path / "run/workspace").iterdir()} == {"note.txt", "sample.pdf"}
     assert KEY.encode() not in kept_bytes(tmp_path / "run")
 
