@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import cast
 
 from ..deck.measure import LINE_HEIGHT, Font, text_width
@@ -34,6 +35,8 @@ class Arrangement:
     layout: Layout
     shapes: list[Spec] = field(default_factory=list)
     merit: float = 0
+    largest: float = inf
+    """The size that bullets may not pass: a template's title can be small, and must still lead the slide."""
 
     def put(self, paragraphs: Sequence[str], slot: Slot) -> None:
         if any(paragraphs):
@@ -95,6 +98,7 @@ def _frame(content: Content, layout: Layout, tight: bool = False) -> tuple[Arran
     page.put([next((line for line in content.sources if len(text.lines(line, source)) == 1), "")], source)
     page.shapes += [{"id": "number"}] if layout.all("number") else []
     page.merit = min(1, title.size / 26)
+    page.largest = inf if layout.inherits else max(SMALLEST, title.size - 2)
     return page, spare
 
 
@@ -118,7 +122,7 @@ def _text(content: Content, layout: Layout, smallest: float) -> Arrangement | No
     if not framed or not all(sized):
         return None
     for group, slot in zip(groups, slots, strict=True):
-        framed[0].put(group, replace(slot, size=min(slot.size for slot in sized if slot)))
+        framed[0].put(group, replace(slot, size=min(framed[0].largest, *(slot.size for slot in sized if slot))))
     return framed[0]
 
 
@@ -171,7 +175,7 @@ def _exhibits(content: Content, exhibit: Exhibit, layouts: dict[str, Layout]) ->
             narrow = body.box.width < 400
             if not (body := replace(body, size=airy.size) if airy and narrow else fit(bullets, body)):
                 return None
-            page.put(bullets, body)
+            page.put(bullets, replace(body, size=min(body.size, page.largest)))
             page.merit *= (body.size / COMFORTABLE) ** (1.5 if body.size < COMFORTABLE else 0.3)
         return page
 

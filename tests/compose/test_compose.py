@@ -149,6 +149,16 @@ def test_a_users_template_keeps_its_design_and_loses_its_slides(every_kind, tmp_
         compose(every_kind, None, same, template=same)
 
 
+def test_on_a_template_bullets_are_smaller_than_their_title(sample, tmp_path):
+    new_deck((720, 540)).save(template := tmp_path / "plain.pptx")
+    deck = Deck.open(compose(plan(sample, slides=8), sample, tmp_path / "deck.pptx", template=template).path)
+    sizes = [
+        {shape.placeholder: shape.frame.paragraphs[0].runs[0].size for shape in slide.shapes() if shape.text}
+        for slide in deck.slides
+    ]
+    assert (found := [size["body"] < size["title"] for size in sizes if "body" in size]) and all(found)
+
+
 def test_other_peoples_decks_as_templates(corpus, sample, tmp_path):
     outline, built = plan(sample, slides=6), 0
     for template in sorted((corpus / "decks").glob("*.pptx")):

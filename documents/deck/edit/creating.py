@@ -27,8 +27,8 @@ _ROW_HEIGHT = 30
 def create(batch: Batch, slide: Slide, spec: dict[str, Any], slot: Shape | None) -> Element:
     """Add a shape in front of the others, or in the place of an empty placeholder. Keys that are used leave `spec`."""
     implied = next((kind for key, kind in CONTENTS.items() if key in spec), "line" if "connect" in spec else "text")
-    kind = spec.pop("type", implied)
-    kind = _SYNONYMS.get(kind.lower(), kind)
+    kind: str = spec.pop("type", implied)
+    kind = _SYNONYMS.get(kind.lower()) or kind
     if kind in CONTENTS.values() and kind != implied:
         raise EditError(f"is required for a {kind}", next(key for key, value in CONTENTS.items() if value == kind))
     key = slot.id if slot else free_id(slide)
