@@ -139,7 +139,7 @@ class Scanner:
         for padding in range(4):
             padded = b"A" * padding + text
             decoded = base64.b64decode(padded + b"A" * (-len(padded) % 4))
-            if (found := self._whole.search(decoded)) and found.start() < 9:
+            if found := next(filter(None, (self._whole.match(decoded, start) for start in range(9))), None):
                 first = max(found.start() * 4 // 3 - padding, 0)
                 last = min(-(-found.end() * 4 // 3) - padding, len(places))
                 return places[first], places[last - 1] + 1, f"{self._kind(found)}, in base64,"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymupdf
@@ -71,8 +71,12 @@ class SourcePage:
         raise Refuted(refusal or f"its pixels are not on page {self._number}")
 
     @cached_property
+    def _drawing(self) -> pymupdf.DisplayList:
+        return self._page.drawing
+
+    @cached_property
     def _image(self) -> Image.Image:
-        drawn = self._page.drawing.get_pixmap(matrix=pymupdf.Matrix(self._zoom, self._zoom), alpha=False)
+        drawn = self._drawing.get_pixmap(matrix=pymupdf.Matrix(self._zoom, self._zoom), alpha=False)
         return Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples_mv)
 
     @cached_property
@@ -123,7 +127,7 @@ class SourcePage:
         """The upright letters, digits and decimal points, if any line lies in `box`."""
         if not any(not line.turn and share(line.box, box) > 0.5 for line in self._page.lines):
             return []
-        text = pymupdf.TextPage(self._page.drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()
+        text: dict[str, Any] = pymupdf.TextPage(self._drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()
         fonts = self._page.source.get_fonts()
         absent = {name for _, file, kind, name, *_ in fonts if file == "n/a" and kind != "Type3"}
         lines = [line for block in text["blocks"] for line in block.get("lines", ())]
@@ -138,7 +142,7 @@ class SourcePage:
             for span in spans
             for char, following in zip_longest(span["chars"], span["chars"][1:], fillvalue={"c": ""})
             if char["c"].isalnum() or (char["c"] == "." and following["c"].isdigit())
-            for x0, x1, baseline in [(char["bbox"][0], char["bbox"][2], char["origin"][1])]
+            for x0, x1, baseline in [map(float, (char["bbox"][0], char["bbox"][2], char["origin"][1]))]
         ]
 
     def _rasters(self, picture: Image.Image) -> Iterator[tuple[Origin, str]]:
