@@ -34,10 +34,10 @@ def chosen_protocol(args: argparse.Namespace) -> "Protocol | None":
 
 def execute(args: argparse.Namespace) -> int:
     from ..validators.judge import validate
-    from ..validators.lanes import preload
+    from ..validators.lanes import dedicate
 
     protocol = chosen_protocol(args)
-    preload()
+    dedicate()
     verdict = validate(args.run, protocol)
     if args.json:
         print_json(verdict.as_json())

@@ -1,6 +1,7 @@
 """Auditing many runs: is each one unchanged, and does its recorded verdict come out again?"""
 
 import contextlib
+import gc
 import os
 import signal
 from collections.abc import Iterable, Iterator, Sequence
@@ -163,6 +164,7 @@ def _in_worker(check: "partial[Audited]", folder: Path) -> Audited:
         return check(folder, isolate=False)
     finally:
         signal.alarm(0)
+        gc.collect(1)  # this run's deck and pictures, without walking what the worker keeps
 
 
 def _walk(root: Path) -> Iterator[Path]:

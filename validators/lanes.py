@@ -1,5 +1,6 @@
 """Runs the gates. Each lane gets a process of its own, so that a damaged file can only take down its own gates."""
 
+import atexit
 import contextlib
 import gc
 import os
@@ -20,18 +21,18 @@ from .verdict import GateResult, failed
 MAX_MEMORY_BYTES = 2 * 2**30
 MAX_SECONDS = 120
 _STEP_LANE = "trace"
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
 
 def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
-def preload() -> None:
-    """For a process that exists only to judge: import once what several lanes would each import."""
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    for module in ("numpy", "PIL.Image", ".gates.deck", ".proofs.pixels"):
-        import_module(module, __package__)
-    gc.freeze()
+def dedicate() -> None:
+    """Set up a process that exists only to judge."""
+    os.environ[_BLAS_THREADS] = "1"  # the lanes already fill the cores
+    gc.set_threshold(50_000)  # frequent collections find nothing, and copy the pages that forked processes share
+    atexit.register(gc.freeze)  # nor is the last one worth waiting for
 
 
 def gate_function(name: str) -> Callable[[Evidence], GateResult]:
@@ -64,7 +65,9 @@ def running_gates(names: list[str], evidence: Evidence, *, isolate: bool) -> Ite
         lanes.setdefault(GATES[name].lane if name in GATES else _STEP_LANE, []).append(name)
     children: dict[int, int] = {}  # a process, and the pipe from it
     try:
-        for lane in sorted(lanes, key=_STEP_LANE.__eq__):
+        for lane in sorted(lanes, key=_STEP_LANE.__ne__):  # the trace needs none of the imports, so it starts first
+            if lane != _STEP_LANE:
+                _import_shared()
             children.update([_start(lanes[lane], evidence)])
         yield results
         for pipe in children.values():
@@ -86,7 +89,8 @@ def confine() -> None:
     """Prepare a forked process to read files that nobody vouches for."""
     import resource
 
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the lanes already fill the cores
+    dedicate()
+    gc.freeze()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
         signal.signal(number, signal.SIG_DFL)
     with open("/proc/self/statm") as sizes:  # noqa: PTH123
@@ -96,13 +100,19 @@ def confine() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
+def _import_shared() -> None:
+    """Import once what several lanes would each import, unless numpy would start threads in the caller's process."""
+    if os.environ.get(_BLAS_THREADS) == "1":
+        for module in (".gates.deck", ".proofs.pixels"):
+            import_module(module, __package__)
+
+
 def _start(names: list[str], evidence: Evidence) -> tuple[int, int]:
     reading, writing = os.pipe()
     if process := os.fork():
         os.close(writing)
         return process, reading
     try:
-        gc.set_threshold(50_000)  # frequent collections only slow the imports of a process that lives for a moment
         with contextlib.suppress(OSError):
             confine()
         signal.alarm(MAX_SECONDS)

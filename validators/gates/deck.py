@@ -9,7 +9,7 @@ from ...documents.deck.deck import Deck
 from ...documents.deck.package import TYPES
 from ...documents.deck.xml import R, find_all
 from ..evidence import Evidence
-from ..proofs.shown import ShownSlide, shown_slides
+from ..proofs.shown import ShownSlide, visible_slides, with_content
 from ..secrets import MAX_MEMBER_BYTES, MAX_UNPACKED_BYTES
 from ..verdict import GateResult, failed, passed
 
@@ -30,8 +30,12 @@ def open_deck(evidence: Evidence) -> Deck:
     return deck
 
 
+def unhidden_slides(evidence: Evidence) -> list[ShownSlide]:
+    return visible_slides(evidence.shared(open_deck))
+
+
 def counted_slides(evidence: Evidence) -> list[ShownSlide]:
-    return shown_slides(evidence.shared(open_deck))
+    return with_content(evidence.shared(unhidden_slides))
 
 
 def zip_valid(evidence: Evidence) -> GateResult:

@@ -7,7 +7,7 @@ from ..proofs.pixels import open_image
 from ..proofs.reference import references
 from ..proofs.tiles import LEAST_WIDTH, cut_tiles
 from ..verdict import Finding, GateResult, failed, passed
-from .deck import MAX_DECK_BYTES, open_deck
+from .deck import MAX_DECK_BYTES, open_deck, unhidden_slides
 
 MAX_GRID_BYTES = 64 * 2**20
 RULE = "changed-after-grid"
@@ -32,7 +32,7 @@ def grid_shows_deck(evidence: Evidence) -> GateResult:
         return failed(f"the grid has {len(tiles)} tiles, but the deck has {len(visible)} visible slides", *where)
     if abs(tiles[0].width / tiles[0].height * deck.size[1] / deck.size[0] - 1) > 0.03:
         return failed("the grid's tiles are not the shape of this deck's slides", *where)
-    found = mismatches(tiles, references(read_bytes(evidence.deck, MAX_DECK_BYTES)))
+    found = mismatches(tiles, references(read_bytes(evidence.deck, MAX_DECK_BYTES), evidence.shared(unhidden_slides)))
     if reasons := {slide: reason for slide, reason, slight in reversed(found) if not slight}:
         slides = sorted(reasons)[:3]
         said = "; ".join(f"slide {slide}: {reasons[slide]}" for slide in slides)

@@ -87,6 +87,11 @@ class SourcePage:
     def _locator(self) -> Locator:
         return Locator(self._grey, self._zoom)
 
+    @cached_property
+    def _upright_lines(self) -> list[dict[str, Any]]:
+        text: dict[str, Any] = pymupdf.TextPage(self._drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()
+        return [line for block in text["blocks"] for line in block.get("lines", ()) if line["dir"][0] > 0.99]
+
     def _candidates(self, picture: Image.Image, guesses: list[Box], near: Box) -> Iterator[tuple[Origin, str]]:
         """Each place that `picture` resembles, and what is wrong with its pixels there."""
         grey = picture.convert("L")
@@ -127,11 +132,9 @@ class SourcePage:
         """The upright letters, digits and decimal points, if any line lies in `box`."""
         if not any(not line.turn and share(line.box, box) > 0.5 for line in self._page.lines):
             return []
-        text: dict[str, Any] = pymupdf.TextPage(self._drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()
         fonts = self._page.source.get_fonts()
         absent = {name for _, file, kind, name, *_ in fonts if file == "n/a" and kind != "Type3"}
-        lines = [line for block in text["blocks"] for line in block.get("lines", ())]
-        spans = [span for line in lines if line["dir"][0] > 0.99 and share(line["bbox"], box) for span in line["spans"]]
+        spans = [span for line in self._upright_lines if share(line["bbox"], box) for span in line["spans"]]
         return [
             Glyph(
                 char["c"],

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...documents.deck.xml import A, C
@@ -38,7 +39,7 @@ class Stated(NamedTuple):
 
 def unsupported_numbers(slides: Iterable[ShownSlide], paper_text: str) -> list[tuple[int, str]]:
     """Each slide's number, with each number on it that the paper doesn't contain."""
-    paper = PaperNumbers(paper_text)
+    paper = _paper_numbers(paper_text)
     stated = {(slide.number, n.scaled): n for slide in slides for text in _texts(slide) for n in claims_in(text)}
     return [(slide, number.text) for (slide, _), number in stated.items() if not paper.contains(number)]
 
@@ -72,6 +73,11 @@ class PaperNumbers:
         """As written, or in other units: 4.5M is 4.5 million and 4,500,000. A power of ten must match too."""
         has_power = bool(re.search(r"[eE][-+]?\d|[×x·*∗]", number.text))
         return number.scaled in self._values or (not has_power and number.value in self._values)
+
+
+@lru_cache(maxsize=1)  # the runs of an audit mostly share a paper
+def _paper_numbers(text: str) -> PaperNumbers:
+    return PaperNumbers(text)
 
 
 def _normal(text: str) -> str:

@@ -5,7 +5,7 @@ The embedded renderer carries its own fonts, so this is the same on every machin
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import groupby
@@ -23,7 +23,7 @@ from ...documents.deck.render.simplify import simplify_image, simplify_shapes
 from ...documents.deck.text_layout import lay_out, text_box
 from ...documents.deck.xml import A, find
 from .boxes import Box, grown, scaled, union
-from .shown import outline
+from .shown import ShownSlide, outline, visible_slides
 from .words import HAN
 
 WIDTH, _SMALL_TYPE = 300, 4.5  # pixels
@@ -70,13 +70,13 @@ class Reference:
     known_background: bool = True
 
 
-def references(data: bytes) -> list[Reference]:
-    """One for each slide that is not hidden."""
-    deck = Deck(data)
+def references(data: bytes, slides: Sequence[ShownSlide] = ()) -> list[Reference]:
+    """One for each slide that is not hidden. A caller that has already read those `slides` can pass them."""
+    deck = slides[0].slide.deck if slides else Deck(data)
     scale = (WIDTH - 0.01) / deck.size[0]
     if not 0.2 < deck.size[1] / deck.size[0] < 5:
         raise InputError("the deck's slides have no usable size")
-    shapes = {slide.number: slide.inherited_shapes() + slide.shapes() for slide in deck.slides if not slide.hidden}
+    shapes = {slide.number: slide.layers for slide in slides or visible_slides(deck)}
     plain = Deck(data)  # simplifying changes the trees that the shapes point into
     fonts = _simplify(plain, shapes, scale)
     try:

@@ -42,7 +42,12 @@ class ShownSlide:
 
     @cached_property
     def shapes(self) -> list[Shape]:
-        return [shape for shape in self.slide.shapes() if not shape.hidden and shape.kind != "group"]
+        return [shape for shape in self._own if not shape.hidden and shape.kind != "group"]
+
+    @property
+    def layers(self) -> list[Shape]:
+        """Every shape from back to front, with the layout's artwork, groups and hidden shapes."""
+        return self._artwork + self._own
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -144,6 +149,10 @@ class ShownSlide:
         return self._background
 
     @cached_property
+    def _own(self) -> list[Shape]:
+        return self.slide.shapes()
+
+    @cached_property
     def _artwork(self) -> list[Shape]:
         return self.slide.inherited_shapes()
 
@@ -167,10 +176,19 @@ class ShownSlide:
         return lines
 
 
-def shown_slides(deck: Deck) -> list[ShownSlide]:
-    """The slides that are neither hidden nor empty. One that is listed twice counts once."""
-    slides = {slide.part: ShownSlide(slide) for slide in reversed(deck.slides) if not slide.hidden}
+def visible_slides(deck: Deck) -> list[ShownSlide]:
+    return [ShownSlide(slide) for slide in deck.slides if not slide.hidden]
+
+
+def with_content(visible: list[ShownSlide]) -> list[ShownSlide]:
+    """The slides that are not empty. One that is listed twice counts once."""
+    slides = {shown.slide.part: shown for shown in reversed(visible)}
     return sorted((slide for slide in slides.values() if not slide.empty), key=lambda slide: slide.number)
+
+
+def shown_slides(deck: Deck) -> list[ShownSlide]:
+    """The slides that are neither hidden nor empty."""
+    return with_content(visible_slides(deck))
 
 
 def outline(shape: Shape) -> Box:

@@ -17,6 +17,7 @@ from .reference import Block
 
 _HEIGHT, _WIDTH = 6, 26  # of a piece, in pixels
 _NEAR, _FAR = 1, 16
+_FAINT = 12
 _FOUND, _MISSED = 0.72, 0.67  # correlations
 _SMALLEST_TYPE, _CLEAR_TYPE = 3.4, 4.2  # pixels
 _LEAST_WITNESSES, _AGREEMENT = 12, 0.85
@@ -55,7 +56,8 @@ def read_tile(tile: Pixels, reference: Pixels, blocks: list[Block]) -> list[Read
     templates = np.stack(
         [_unit(cells[..., :-1], 40), _unit((cells[..., :-1] + cells[..., 1:]) / 2, 40)], 2
     )  # half a pixel apart
-    windows = sliding_window_view(np.pad(tile, _FAR, "edge"), (_HEIGHT, _WIDTH))
+    padded = np.pad(tile, _FAR, "edge")
+    windows = sliding_window_view(padded, (_HEIGHT, _WIDTH))
     near = np.arange(-_NEAR, _NEAR + 1) + _FAR
     candidates = _unit(windows[ys[:, None, None] + near[:, None], xs[:, None, None] + near])
     scores = (candidates.reshape(len(xs), -1, _HEIGHT * _WIDTH) @ templates).max(2)
@@ -68,7 +70,7 @@ def read_tile(tile: Pixels, reference: Pixels, blocks: list[Block]) -> list[Read
             room = reading.block.room
             first, last = (int(room[0]), int(room[2]) - _WIDTH) if reading.block.drifts else (x, x)
             first, last = max(min(first, x - _FAR), 0), max(last, x + _FAR)
-            wide = (_unit(windows[y : y + 2 * _FAR + 1, first + _FAR : last + _FAR + 1]) @ template).max(2)
+            wide = _scores(padded[y : y + 2 * _FAR + _HEIGHT, first + _FAR : last + _FAR + _WIDTH], template)
             dy, dx = divmod(int(wide.argmax()), wide.shape[1])
             score, left, top = wide.max() - 0.03, first + dx, y + dy - _FAR  # more tries find more by chance
         reading.scores.append(float(score))
@@ -107,7 +109,18 @@ def _pieces(block: Block, shape: tuple[int, ...]) -> list[tuple[int, int]]:
     return [(x, y) for x, y in pieces if 0 <= x < shape[1] - _WIDTH and 0 <= y <= shape[0] - _HEIGHT]
 
 
-def _unit(patches: np.ndarray, faint: float = 12) -> Pixels:
+def _scores(area: Pixels, template: Pixels) -> Pixels:
+    """The best of `_unit(window) @ template` for each window of `area`. Windows share rows, which are centred once."""
+    rows = sliding_window_view(area, _WIDTH, axis=1)
+    rows = rows - rows.mean(-1, keepdims=True)
+    energy, count = np.einsum("...i,...i->...", rows, rows), len(rows) - _HEIGHT + 1
+    parts = template.reshape(_HEIGHT, _WIDTH, -1)
+    products = np.sum([rows[at : at + count] @ parts[at] for at in range(_HEIGHT)], 0)
+    length = np.sqrt(np.sum([energy[at : at + count] for at in range(_HEIGHT)], 0))
+    return np.maximum(products[..., 0], products[..., 1]) * ((length > _FAINT) / (length + 1))
+
+
+def _unit(patches: np.ndarray, faint: float = _FAINT) -> Pixels:
     """Flat, of length one, and less each row's mean, which any line of text would share. A faint patch is zero."""
     flat = (patches - patches.mean(-1, keepdims=True)).reshape(*patches.shape[:-2], -1)
     length = np.sqrt(np.einsum("...i,...i->...", flat, flat))[..., None]
