@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     """A file's bytes, or an `InputError` if it is unreadable or larger than `limit`."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1) if os.fstat(file.fileno()).st_size <= limit else None
+            size = os.fstat(file.fileno()).st_size  # a pipe has none
+            data = file.read((size or limit) + 1) if size <= limit else None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if data is None or len(data) > limit:
@@ -54,7 +56,8 @@ def write_atomic(path: Path, data: bytes | str) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -71,7 +71,7 @@ def execute(args: argparse.Namespace) -> int:
         return args.execute(args)
     except BrokenPipeError:
         return 141
-    except (SlideproofError, OSError, KeyboardInterrupt) as error:
+    except (SlideproofError, OSError, MemoryError, KeyboardInterrupt) as error:
         message, exit_code = _explain(error)
         return fail(args, "\n".join([message, *getattr(error, "__notes__", ())]), exit_code)
 
@@ -81,4 +81,4 @@ def _explain(error: BaseException) -> tuple[str, int]:
         return str(error), error.exit_code
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 2
-    return "interrupted", 130
+    return ("there is not enough memory for this input", 2) if isinstance(error, MemoryError) else ("interrupted", 130)

@@ -47,3 +47,8 @@ def test_intervals_match_worked_values():
 def test_a_plot_escapes_its_labels():
     for plot in (xy_plot({"<b>": [(1, 2)]}, "<b>", "<b>"), interval_plot({"<b>": stats.rate(1, 2)}, '"><b>')):
         assert "<b>" not in plot and "&lt;b&gt;" in plot
+
+
+def test_reading_a_small_file_does_not_reserve_its_limit(tmp_path):
+    (tmp_path / "small").write_text("text")
+    assert read_text(tmp_path / "small", limit=2**50) == "text"
