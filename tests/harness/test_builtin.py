@@ -47,3 +47,18 @@ def test_the_default_run_shows_each_layer_and_a_stray_key_spends_nothing(cli, tm
     assert all(f"layer {layer} loaded" in done.stderr for layer in (1, 2, 3)) and "rehearsal" in done.stderr
     assert len(json.loads(cli("deck", "read", "talk.pptx", "--json").stdout)["slides"]) == 8
     assert (tmp_path / "runs/local/.gitignore").read_text().endswith("*\n")
+
+
+def test_a_short_note_with_no_figures_is_short_of_visuals_alone(cli, tmp_path):
+    sections = {
+        "Introduction": "Owls hunt across wide fields each night. Little is known about how they choose these fields.",
+        "Method": "We tagged 30 owls and followed each of them for one season. Each tag gave a position every minute.",
+        "Results": "Owls chose mown fields in 80% of flights, against 20% for meadows. The gap lasted all summer.",
+        "Conclusion": "Mowing shapes where the owls hunt. Future work should count the voles too.",
+    }
+    text = "# Where Owls Hunt\n\n## Abstract\n\nWe study where barn owls hunt. Most flights ended over mown grass.\n"
+    (tmp_path / "note.md").write_text(text + "".join(f"\n## {name}\n\n{body}\n" for name, body in sections.items()))
+    gates = json.loads(cli("run", "--paper", "note.md", "--json").stdout)["gates"]
+    assert [name for name, gate in gates.items() if gate["status"] != "pass"] == [
+        "three_source_visuals_embedded_and_documented"
+    ]

@@ -91,7 +91,9 @@ def _read(slide: ShownSlide) -> _Read:
 
     def is_label(text: Text) -> bool:
         beside = text.box[1] < head.box[1] + 4 or (text.placeholder == "subtitle" and text.box[1] < 0.3 * height)
-        return text is not head and beside and len(words(text.text)) <= 8 and len(text.paragraphs) == 1
+        short = len(words(text.text)) <= 8 and len(text.paragraphs) == 1
+        column = text.box[3] - text.box[1] > 0.5 * height and text.box[0] >= head.box[2]  # the body, next to its title
+        return text is not head and beside and short and not column
 
     labels = [text for text in loose if is_label(text)]
     lines = len(head.paragraphs) if titles else 1
