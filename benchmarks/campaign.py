@@ -19,7 +19,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from support.dask import dask_cluster
 from support.runs import eventually
 
-MATRIX = "repeats = {}\nfault_rate = 0.03\n[limits]\nidle = 8\n"
+MATRIX = "repeats = {}\nfault_rate = 0.03\n[limits]\nidle = 12\n"
 
 
 def faults(campaign: Path) -> Counter[str]:
