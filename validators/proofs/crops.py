@@ -77,6 +77,7 @@ class SourcePage:
     @cached_property
     def _image(self) -> Image.Image:
         drawn = self._drawing.get_pixmap(matrix=pymupdf.Matrix(self._zoom, self._zoom), alpha=False)
+        pymupdf.TOOLS.store_shrink(100)  # MuPDF would keep the decoded pictures of every page
         return Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples_mv)
 
     @cached_property
