@@ -165,7 +165,7 @@ def test_the_commands_that_errors_name_work_in_this_environment(tmp_path, monkey
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setitem(sys.modules, "pip", None)
     named = shlex.split(str(errors.missing_extra("cluster", "it")).partition("Run: ")[2])
-    assert named == ["uv", "pip", "install", "--python", sys.executable, "distributed"]
+    assert named == ["uv", "pip", "install", "--python", sys.executable, "distributed>=2025.1"]
     assert shutil.which(shlex.split(errors.setup_command("kimi"))[0])
 
 
