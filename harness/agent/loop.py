@@ -12,6 +12,7 @@ from .tools import Toolbox
 VERSION = "1"
 _ROLE = "You work in a folder of files, with tools. Do the whole task, then reply in words, with no tool call."
 _SKILLS = "When a skill below fits the task, first load it with read_skill, then follow it.\n\nSkills:"
+_AGAIN = "Your reply was cut off or unreadable, so nothing was done. Make one short tool call at a time."
 _LAYERS = {"read_skill": 2, "read_skill_file": 3}
 
 
@@ -29,6 +30,9 @@ def converse(client: Client, toolbox: Toolbox, prompt: str, max_turns: int) -> I
         usage = reply.usage or Usage()
         calls = [stream.ToolCall(call.id, _sound(call.name), _sound(call.arguments)) for call in reply.calls]
         yield stream.AssistantLine(_sound(reply.text), calls, usage.input_tokens, usage.output_tokens)
+        if not reply.calls and (reply.stop == "length" or "<tool_call>" in reply.text):
+            messages += [*([reply.message] if reply.text else []), Message("user", _AGAIN)]
+            continue
         if not reply.calls:
             yield stream.EndLine(reply.stop == "end", reply.stop, _sound(reply.text))
             return

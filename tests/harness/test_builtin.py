@@ -3,6 +3,7 @@ import json
 import pytest
 from slideproof.base.wire import Reply, ToolCall
 from slideproof.harness import RunLimits
+from slideproof.harness.models import in_turn
 from support.runs import calling, scripted_run
 
 SKILL = {"name": "paper-deck"}
@@ -62,3 +63,10 @@ def test_a_short_note_with_no_figures_is_short_of_visuals_alone(cli, tmp_path):
     assert [name for name, gate in gates.items() if gate["status"] != "pass"] == [
         "three_source_visuals_embedded_and_documented"
     ]
+
+
+def test_a_reply_that_was_cut_off_is_asked_for_again(tmp_path):
+    cut = Reply('<tool_call>[{"name": "read_skill", "argum', stop="length")
+    model = in_turn(cut, Reply(calls=(ToolCall.of("read_skill", SKILL),)), "Done.")
+    result = scripted_run(tmp_path / "run", model)
+    assert (result.record.stop, result.verdict.gates["skill_md_loaded"].status) == ("completed", "pass")
