@@ -85,11 +85,12 @@ def _slide(slide: Slide, number: int, item: Visual | Equation | None, source: st
         parts.append(f'<img src="{escape(source)}" style="{_place(picture)}">')
     elif slide.stats:
         step = (RIGHT - LEFT + 12) / len(slide.stats)
+        foot = TOP + (132 if slide.bullets else 220)
         for index, stat in enumerate(slide.stats):
             x = LEFT + index * step
-            parts.append(_block((x, TOP + 8, x + step - 12, TOP + 132), _WASH))
+            parts.append(_block((x, TOP + 8, x + step - 12, foot), _WASH))
             parts.append(_text(stat.value, (x + 14, TOP + 18, x + step - 26, TOP + 70), 40, _ACCENT, bold=True))
-            parts.append(_text(stat.label, (x + 14, TOP + 72, x + step - 26, TOP + 126), 16, _INK))
+            parts.append(_text(stat.label, (x + 14, TOP + 72, x + step - 26, foot - 6), 18, _INK))
         free = (LEFT, TOP + 146, RIGHT, BOTTOM - 20)
     pages = ", ".join(map(str, slide.pages))
     cited = f"{item.label}, page {item.page}" if item else pages and f"Page {pages}"
@@ -104,11 +105,11 @@ def _share(item: Visual | Equation, bullets: list[str]) -> tuple[Box, Box]:
     if getattr(item, "sideways", False):
         width, height = height, width
     room, below = BOTTOM - 20 - TOP, sum(text_height(text, Font("Arial", 16), 600) + 8 for text in bullets)
-    stacked = min((RIGHT - LEFT) / width, (room - below - 10) / height, 2.2)
-    beside = min(400 / width, room / height) if bullets else 0
+    stacked = min((RIGHT - LEFT) / width, (room - below - 12) / height, 2.2)
+    beside = min(400 / width, room / height) if bullets and isinstance(item, Visual) else 0
     if stacked >= beside:
         x, bottom = (WIDTH - width * stacked) / 2, TOP + height * stacked
-        return (x, TOP, WIDTH - x, bottom), (LEFT, bottom + 10, RIGHT, TOP + room)
+        return (x, TOP, WIDTH - x, bottom), (LEFT, bottom + 12, RIGHT, TOP + room)
     edge = LEFT + width * beside
     return (LEFT, TOP, edge, TOP + height * beside), (edge + 24, TOP, RIGHT, TOP + room)
 
