@@ -5,7 +5,6 @@ It is run as a script, and imports only the standard library: `office_worker.py 
 
 import ctypes
 import os
-import shutil
 import signal
 import sys
 from ctypes import c_char_p, c_int, c_void_p
@@ -34,8 +33,8 @@ def main(library: str, folder: str) -> None:
             _call(document, _SAVE_AS, c_int, target, b"pdf", None)
             _call(document, _DESTROY, None)
         os.write(answers, b"\n")
-    if office:
-        shutil.rmtree(folder, ignore_errors=True)
+    if office:  # exec ends LibreOffice's threads first, which could otherwise write the profile again
+        os.execlp("rm", "rm", "-rf", "--", folder)
     os._exit(0)  # its own shutdown is slow, and can crash
 
 
