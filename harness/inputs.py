@@ -69,7 +69,7 @@ def _paper_file(options: RunOptions, rules: Protocol | None) -> Path | None:
 
 
 def _usual_protocol(paper: Paper | None, skill: Skill | None) -> Protocol:
-    if skill and (skill.folder / "scripts/html2pptx.js").is_file():
+    if skill and skill.uses_html2pptx:
         return shipped_protocol(PPTX_ANY_PAPER)
     return shipped_protocol(PAPER_DECK_MARKDOWN if paper and paper.format == "markdown" else PAPER_DECK)
 

@@ -15,6 +15,7 @@ from ..base.process import run
 
 OUR_SKILL = PRODUCT_ROOT / "skills" / "paper-deck"
 MAX_SKILL_BYTES = 256 * 2**20
+INTERPRETERS = {".py": "python", ".js": "node", ".mjs": "node", ".sh": "sh"}  # any other script runs by itself
 _LITTER = {".git", "__pycache__", "node_modules", ".DS_Store"}
 
 
@@ -23,6 +24,11 @@ class Skill:
     name: str
     description: str
     folder: Path
+
+    @property
+    def uses_html2pptx(self) -> bool:
+        """It is the official skill, or a variant of it."""
+        return (self.folder / "scripts/html2pptx.js").is_file()
 
 
 def read_skill(folder: Path) -> Skill:

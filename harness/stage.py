@@ -94,7 +94,7 @@ class Stage:
 
 def check_skill_programs(skill: Skill | None) -> None:
     """The official skill's scripts need these, and an agent with no network cannot get them."""
-    if not (skill and (skill.folder / "scripts/html2pptx.js").is_file()):
+    if not (skill and skill.uses_html2pptx):
         return
     if not (installed("pptx-skill") and find_chromium()):
         raise SetupError(

@@ -15,11 +15,11 @@ from ...base.files import inside, read_bytes, read_text, write_atomic
 from ...base.process import run
 from ...base.wire import Tool, ToolCall
 from ...documents.deck.tools import TOOLS as DECK_TOOLS
-from ..skills import Skill, skill_files
+from ..skills import INTERPRETERS, Skill, skill_files
 
 Answer = tuple[str, Sequence[bytes]]
 MAX_READ_BYTES, MAX_PRINTED, MAX_IMAGE_SIDE, SCRIPT_SECONDS = 256 * 2**10, 30_000, 2000, 300
-_INTERPRETERS = {".py": [sys.executable], ".js": ["node"], ".mjs": ["node"], ".sh": ["sh"]}
+_INTERPRETERS = INTERPRETERS | {".py": sys.executable}
 # The editing benchmark sets run_python against the deck tools, so a program cannot import those, or their renderer.
 _RUN_PROGRAM = """import sys
 sys.modules.update(slideproof=None, rpptx=None)
@@ -70,7 +70,7 @@ class RunSkillScript(_Action):
             for path in {word, word.partition("=")[2], word[2:] if word.startswith("-") else ""}:
                 if "/" in path or path == "..":
                     inside(box.workspace, path)
-        return box.execute([*_INTERPRETERS.get(script.suffix, []), script, *args])
+        return box.execute([*filter(None, [_INTERPRETERS.get(script.suffix)]), script, *args])
 
 
 class ReadFile(_Action):

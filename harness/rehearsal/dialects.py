@@ -2,10 +2,10 @@
 
 import shlex
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from ...base.wire import ToolCall
-
-_INTERPRETERS = {"py": "python", "js": "node", "mjs": "node", "sh": "sh"}
+from ..skills import INTERPRETERS
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class WithShell(Builtin):
         return ToolCall.of("Write", {self.path_field: f"{self.workspace}/{path}", "content": content})
 
     def run(self, script: str, *args: str) -> ToolCall:
-        interpreter = _INTERPRETERS.get(script.rpartition(".")[2])
+        interpreter = INTERPRETERS.get(PurePosixPath(script).suffix)
         return self.shell(*filter(None, [interpreter]), f"{self.skill_dir}/{script}", *args)
 
     def look(self, path: str) -> ToolCall:
