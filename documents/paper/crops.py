@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 
 import pymupdf
+from PIL import Image, ImageOps
 from pymupdf.mupdf import FzErrorBase
 
 from ...base.errors import InputError
@@ -12,8 +13,8 @@ from .model import Box, Equation, Paper, Visual
 from .pdf import open_pdf
 
 MAX_IMAGE_BYTES = 64 * 2**20
-_WIDTH, _HEIGHT = 2200, 1400  # pixels: a little more than a full-HD slide
-_LEAST_ZOOM, _MOST_ZOOM = 2.5, 10
+_WIDTH, _HEIGHT = 1760, 960  # pixels: the most that a full-HD slide shows of a picture
+_LEAST_ZOOM, _MOST_ZOOM = 2, 10
 
 
 def crop(paper: Paper, visual: Visual | Equation, *, upright: bool = True) -> bytes:
@@ -41,12 +42,17 @@ def _draw(drawing: pymupdf.DisplayList, clip: pymupdf.Rect, rotation: int = 0) -
     width, height = (clip.height, clip.width) if rotation % 180 else (clip.width, clip.height)
     zoom = min(max(min(_WIDTH / width, _HEIGHT / height), _LEAST_ZOOM), _MOST_ZOOM, 2 * _WIDTH / max(width, height))
     image = drawing.get_pixmap(pymupdf.Matrix(zoom, zoom).prerotate(rotation), pymupdf.csRGB, alpha=False, clip=clip)
-    return image.tobytes("png")
+    return _png(Image.frombytes("RGB", (image.width, image.height), image.samples_mv))
+
+
+def _png(image: Image.Image) -> bytes:
+    """In grey if it has no colour, which is a third of the work for each program that reads it."""
+    red, green, blue = image.split()
+    (red if red == green == blue else image).save(png := io.BytesIO(), "PNG", compress_level=2)
+    return png.getvalue()
 
 
 def _linked_image(path: Path) -> bytes:
-    from PIL import Image, ImageOps
-
     data = read_bytes(path, MAX_IMAGE_BYTES)
     try:
         if path.suffix.lower() in (".svg", ".pdf"):
@@ -56,6 +62,4 @@ def _linked_image(path: Path) -> bytes:
     except (OSError, ValueError, RuntimeError, Image.DecompressionBombError, FzErrorBase) as error:
         raise InputError(f"{path} is damaged, or is not a PNG, JPEG, GIF, WebP, TIFF, SVG or PDF image") from error
     image.thumbnail((2 * _WIDTH, 2 * _WIDTH))
-    png = io.BytesIO()
-    Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB").save(png, "PNG")
-    return png.getvalue()
+    return _png(Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB"))

@@ -48,7 +48,7 @@ class Visual:
     """In full, without the label."""
     caption_box: Box | None = None
     rotation: int = 0
-    """Degrees clockwise that turn it upright: 90 or 270 when it is printed sideways."""
+    """Degrees clockwise that turn it upright: 90 or 270 when its caption, or nearly all its text, is sideways."""
     file: str | None = None
     """Markdown: the linked image, relative to the paper's folder."""
     rows: tuple[tuple[str, ...], ...] = ()

@@ -6,7 +6,7 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .boxes import rounded, turned
+from .boxes import holds_centre, rounded, turned
 from .captions import PrintedCaption, caption_starts, complete
 from .ink import Ink
 from .model import Box, Caption, PageVisuals, Visual
@@ -15,6 +15,7 @@ from .prose import join_lines, tidy, vocabulary
 from .regions import Region, Sheet
 
 _CONTINUATION = re.compile(r"\s*\([.… ]*continued[^)]*\)\.?", re.I)
+_MANY_LINES = 12  # a plot may have its ticks as outlines, and only its axis titles as text
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,15 @@ class Float:
 
     def visual(self, known: Container[str]) -> Visual:
         caption, box = self.caption(known), self.region and self.displayed(self.region.box)
-        return Visual(caption.label, self.page.number, box, caption.text, caption.box, self.printed.turn)
+        return Visual(caption.label, self.page.number, box, caption.text, caption.box, self._rotation())
+
+    def _rotation(self) -> int:
+        """As its caption reads, unless it has many words of its own and nearly all of them stand sideways."""
+        turn, page = self.printed.turn, self.page
+        placed = ((line, turned(line.box, turn - line.turn, *page.size(line.turn))) for line in page.lines)
+        turns = Counter(line.turn for line, box in placed if self.region and holds_centre(self.region.box, box))
+        common = (own for own, count in turns.items() if count >= max(_MANY_LINES, 0.95 * turns.total()))
+        return next(common, turn)
 
     def displayed(self, box: Box) -> Box:
         return rounded(turned(box, -self.printed.turn, *self.page.size(self.printed.turn)))
