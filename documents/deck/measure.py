@@ -137,6 +137,15 @@ def has_exact_metrics(family: str) -> bool:
 
 
 @cache
+def nearest_family(family: str) -> tuple[str, float]:
+    """The open family that `family` is measured by, and how many times as wide as that it is."""
+    name = family.lower()
+    twins = ((twin, 1.0) for twin, names in _TWINS.items() if name in names)
+    stand_ins = ((twin, scale) for pattern, twin, scale in _STAND_INS if re.search(pattern, name))
+    return next(twins, None) or next(stand_ins)
+
+
+@cache
 def face_advances(name: str) -> dict[str, float]:
     """The characters of one of the table's faces, such as "Carlito Bold", and their advances in ems."""
     pairs = zip(_table()["characters"], _table()[name].split(), strict=True)
@@ -183,10 +192,7 @@ class _Advances(dict[str, float]):
 
 @cache
 def _advances(family: str, bold: bool, italic: bool) -> _Advances:
-    name = family.lower()
-    twins = ((twin, 1.0) for twin, names in _TWINS.items() if name in names)
-    stand_ins = ((twin, scale) for pattern, twin, scale in _STAND_INS if re.search(pattern, name))
-    twin, scale = next(twins, None) or next(stand_ins)
+    twin, scale = nearest_family(family)
     face = twin + " Bold" * bold + " Italic" * italic
     if face not in _table():  # Gelasio has no bold here, and Selawik no italic
         face, scale = (f"{twin} Bold", scale) if bold and f"{twin} Bold" in _table() else (twin, scale + 0.14 * bold)
