@@ -8,12 +8,12 @@ from .boxes import union, x_overlap, y_overlap
 from .ink import Ink
 from .labels import LABEL, label_of
 from .lines import Line, follows
+from .marks import has_cjk, printed
 from .model import Box
 from .pdf import Page
-from .prose import CJK, printed
 
 _SEPARATOR = re.compile(r"\s*(?:[:：.|—–]|-(?= )|$)[\s—–]*")
-_OPENING = re.compile(rf"\s+(?=[A-Z\d“\"{CJK}]|\((?:[a-z]\)\s*[A-Z]|[A-Z]|[.… ]*cont)|a,? [A-Z])")
+_OPENING = re.compile(r"\s+(?=[A-Z\d“\"]|\((?:[a-z]\)\s*[A-Z]|[A-Z]|[.… ]*cont)|a,? [A-Z])")
 _CONTINUED = re.compile(r"[(（]?[.… ]*(?:continued|cont\b|续)", re.I)
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}")
 
@@ -58,9 +58,10 @@ def caption_starts(page: Page) -> list[PrintedCaption]:
             continue
         rest = line.text[label.end() :]
         styled = line.first_font != line.font and line.first_font != page.pdf.style.font
-        separator = _SEPARATOR.match(rest) or _OPENING.match(rest)
+        opening = r"\s" if has_cjk(rest.lstrip()[:1]) else _OPENING
+        separator = _SEPARATOR.match(rest) or re.match(opening, rest)
         small = line.size < 0.94 * page.pdf.style.size
-        if not separator and not (re.match(f"[{CJK}]", rest) and small or rest[0] == " " and styled and line.bold):
+        if not separator and not (has_cjk(rest[0]) and small or rest[0] == " " and styled and line.bold):
             continue
         if (
             above
@@ -94,7 +95,7 @@ def complete(starts: list[PrintedCaption], page: Page, ink: Ink) -> list[Printed
         twin = next((c for c in captions if c.label == caption.label and y_overlap(c.box, caption.box) > -15), None)
         if twin:
             twin.box = union([twin.box, caption.box])
-            if re.match(f"[{CJK}]", caption.lines[0].text):
+            if has_cjk(caption.lines[0].text[0]):
                 twin.lines = caption.lines
         else:
             captions.append(caption)

@@ -5,9 +5,9 @@ import re
 from .boxes import rounded, union, x_overlap, y_overlap
 from .ink import Ink
 from .lines import Line
+from .marks import MATHS
 from .model import Box
 from .pdf import Column, Page
-from .prose import MATHS
 
 NUMBER = re.compile(r"[(（]((?:[A-Z]\.?)?\d{1,3}(?:[.-]\d{1,3})?[a-z]?)[)）]$")
 _RELATION = re.compile("[=<>≤≥≈∼∝≡←→∈⊆¼]|min|max")

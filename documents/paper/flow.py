@@ -10,10 +10,11 @@ from .equations import NUMBER, find_equations, is_prose
 from .headings import ABSTRACT, KEYWORDS, Heading, heading_of
 from .ink import Ink
 from .lines import Block, Line, follows
+from .marks import DISPLAY, MATHS, SUP, unmarked
 from .model import Box, Equation
 from .obstacles import LISTING, listings
 from .pdf import Column, Page
-from .prose import BULLET, DISPLAY, MATHS, SUP, unmarked
+from .prose import BULLET
 
 _CLOSED = re.compile(r"[.!?:。！？：][\"”’)]*(?:\x01[^\x03]*\x03)?$")
 

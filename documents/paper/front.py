@@ -6,9 +6,9 @@ from collections.abc import Container
 from .boxes import x_overlap
 from .headings import ABSTRACT, heading_of
 from .lines import Line
+from .marks import END, SUP, join_lines, tidy
 from .names import MARKS, names_in
 from .pdf import Page, Pdf
-from .prose import END, SUP, join_lines, tidy
 
 _NOT_A_TITLE = re.compile(
     r"arxiv:|https?:|www\.|journal of|proceedings of|(?:original |research |review )?(?:article|paper|letter)s?$", re.I

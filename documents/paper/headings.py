@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from .labels import LABEL
 from .lines import Line
+from .marks import CJK, MATHS, has_cjk, join_lines, tidy
 from .pdf import Page
-from .prose import CJK, MATHS, join_lines, tidy
 
 ABSTRACT = re.compile(r"(?:a ?b ?s ?t ?r ?a ?c ?t|summary(?=$|[.:])|摘 ?要)(?![a-z])[\s.:：—–-]*", re.I)
 KEYWORDS = re.compile(
@@ -67,7 +67,7 @@ def heading_of(lines: list[Line], page: Page) -> Heading | None:
     if style.is_code(first) or KEYWORDS.match(title) and ":" in title or (page.number == 1 and first.text[:2] == "A "):
         return None
     title = tidy(title).rstrip(".:。： ")
-    if not re.match(rf"[A-Z{CJK}]|\d[A-Z]|\w-[A-Za-z]|[a-z][A-Z]", title) or not re.search(r"[^\W\d]{2}", title):
+    if not (re.match(r"[\da-z]?[A-Z]|\w-[A-Za-z]", title) or has_cjk(title[:1])) or not re.search(r"[^\W\d]{2}", title):
         return None
     larger, capitals = first.size > 1.08 * style.size, title.isupper() and len(title) > 3
     strong = all(line.bold for line in lines) or larger
@@ -102,4 +102,4 @@ def ordinary_case(title: str, acronyms: Container[str]) -> str:
             else word[0].capitalize()
         )
 
-    return re.sub(r"\w+(?:[’']S)?", cased, title) if title.isupper() and not re.search(f"[{CJK}]", title) else title
+    return re.sub(r"\w+(?:[’']S)?", cased, title) if title.isupper() and not has_cjk(title) else title

@@ -12,10 +12,11 @@ from ...base.errors import InputError
 from ...base.files import read_text
 from .headings import ABSTRACT, BACK_MATTER, KEYWORDS, REFERENCES, split_number
 from .labels import LABEL, label_of
+from .marks import DISPLAY, tidy
 from .markup import Element, elements, local_image
 from .model import Equation, Paper, Section, Sentence, Visual
 from .names import names_in
-from .prose import DISPLAY, abstract_of, language_of, sentences, tidy
+from .prose import abstract_of, language_of, sentences
 
 MAX_MARKDOWN_BYTES = 4 * 2**20
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#\"'])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)

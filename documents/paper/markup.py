@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from ...base.errors import InputError
 from ...base.files import inside
-from .prose import END, MATHS, SUB, SUP, join_lines, printed
+from .marks import END, MATHS, SUB, SUP, join_lines, printed
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp", ".svg", ".pdf")
 _CODE_OR_MATHS = re.compile(

@@ -2,7 +2,7 @@
 
 import re
 
-from .prose import CJK, END, SUP, printed
+from .marks import CJK, END, SUP, printed
 
 _AFFILIATION = re.compile(
     r"univ|institut|department|dept\b|school|college|laborator|\blabs?\b|cent(?:er|re)\b|research|faculty|academy|\binc\b"

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from pymupdf.mupdf import FzErrorBase
 
 from ...base.errors import InputError
 from ...base.files import read_bytes
-from .boxes import y_overlap
+from .boxes import union, y_overlap
 from .labels import LABEL
 from .lines import Block, Line, group_blocks, read_lines
 
@@ -22,9 +22,11 @@ MAX_PDF_BYTES = 256 * 2**20
 MAX_PAGES = 2000
 MAX_PAGE_POINTS = 5000
 _SAMPLED_PAGES = 7
+_KEPT_DRAWINGS = 24
 _MARGIN = 0.15  # of the page's height: running heads and feet lie within it
 
 _TYPEWRITER = re.compile(r"mono|cour|consol|cmtt|sftt|txtt|nimbusmon", re.I)
+_RUN_TOGETHER = re.compile("[a-z]{18}")
 _REFERENCES = re.compile(r"references|bibliography|literature cited|参考文献", re.I)
 
 Column = tuple[float, float]
@@ -62,12 +64,12 @@ class Page:
 
     @property
     def drawing(self) -> pymupdf.DisplayList:
-        return self.source.get_displaylist(annots=False)
+        return self.pdf.drawing(self.number)
 
     @cached_property
     def lines(self) -> list[Line]:
         text = pymupdf.TextPage(self.drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP))
-        tight = re.search(r"[a-z]{18}", text.extractText())  # words run together: measure the gaps between letters
+        tight = _RUN_TOGETHER.search(text.extractText())  # words run together: measure the gaps between letters
         return read_lines(text.extractRAWDICT() if tight else text.extractDICT(), self.width, self.height)
 
     @cached_property
@@ -78,12 +80,14 @@ class Page:
     @cached_property
     def furniture(self) -> set[Line]:
         """Running heads and feet, page numbers and line numbers."""
-        nearby = [line for page in self._neighbours(-2, -1, 1, 2) for line in page.outermost]
+        top, bottom = self.pdf.usual_extent if self.source.rect == self.pdf.sample[-1].source.rect else (0, 0)
+        pages = read_first(self._neighbours(-2, -1, 1, 2))
         repeated = [
             line
             for line in self.outermost
-            if any(abs(line.baseline - other.baseline) < 2 and _gist(line) == _gist(other) for other in nearby)
+            if (line.turn or not top < line.baseline - 0.4 * line.size < bottom)
             and not LABEL.match(line.text)
+            and any(_repeats(line, other) for page in pages for other in page.outermost)
         ]
         beside = {line for line in self.outermost if any(y_overlap(line.box, other.box) > 0 for other in repeated)}
         return beside | self._line_numbers()
@@ -111,6 +115,8 @@ class Page:
         style = self.pdf.style
         columns: list[Column] = []
         for pages in ([self], self._neighbours(-2, 2), self.pdf.sample):
+            if columns and (len(columns) + 1) * style.column_width > self.width:
+                break
             starts = Counter(round(line.box[0]) for page in pages for line in page.lines if style.fills_column(line))
             for x, count in starts.most_common():
                 if count >= 3 and all(abs(x - other) > style.column_width for other, _ in columns):
@@ -130,6 +136,15 @@ class Page:
         return numbers if len(numbers) > 15 else set()
 
 
+def read_first(pages: Iterable[Page]) -> list[Page]:
+    """Those whose text has been read come first: a search that stops at a hit may then need no other."""
+    return sorted(pages, key=lambda page: "lines" not in vars(page))
+
+
+def _repeats(line: Line, other: Line) -> bool:
+    return abs(line.baseline - other.baseline) < 2 and _gist(line) == _gist(other)
+
+
 def _gist(line: Line) -> str:
     return re.sub(r"[\d\s]+|^[ivxl]+$", "", line.text)
 
@@ -140,6 +155,7 @@ class Pdf:
     def __init__(self, path: Path, document: pymupdf.Document) -> None:
         self.path, self.document, self.pages = path, document, document.page_count
         self._read: dict[int, Page] = {}
+        self.drawing = lru_cache(_KEPT_DRAWINGS)(lambda number: self.page(number).source.get_displaylist(annots=False))
 
     def __iter__(self) -> Iterator[Page]:
         return (self.page(number) for number in range(1, self.pages + 1))
@@ -174,13 +190,21 @@ class Pdf:
     @cached_property
     def text_extent(self) -> tuple[float, float]:
         """The highest and lowest that text goes, furniture aside."""
-        boxes = [
-            line.box
+        return min(self._extents)[0], max(bottom for _, bottom in self._extents)
+
+    @cached_property
+    def usual_extent(self) -> tuple[float, float]:
+        """How high and low it goes on most pages. Furniture lies outside."""
+        tops, bottoms = map(sorted, zip(*self._extents, strict=True))
+        return (tops[len(tops) // 2], bottoms[len(tops) // 2]) if len(tops) > 2 else (0, 0)
+
+    @cached_property
+    def _extents(self) -> list[tuple[float, float]]:
+        inner = (
+            [x.box for x in page.lines if not x.turn and (x not in page.outermost or self.style.fills_column(x))]
             for page in self.sample
-            for line in page.lines
-            if not line.turn and (line not in page.outermost or self.style.fills_column(line))
-        ]
-        return min((box[1] for box in boxes), default=0), max((box[3] for box in boxes), default=MAX_PAGE_POINTS)
+        )
+        return [union(boxes)[1::2] for boxes in inner if boxes] or [(0, MAX_PAGE_POINTS)]
 
 
 def _commonest(values: list[float], weights: list[float]) -> float:

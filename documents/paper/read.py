@@ -5,9 +5,10 @@ from typing import Any
 
 from .flow import Flow
 from .front import title_and_authors
+from .marks import vocabulary
 from .model import Paper
 from .pdf import Pdf, check_has_text, open_pdf
-from .prose import abstract_of, language_of, vocabulary
+from .prose import abstract_of, language_of
 from .sections import build_sections
 from .visuals import floats_on, one_per_label, with_whole_caption
 

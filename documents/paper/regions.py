@@ -10,10 +10,10 @@ from itertools import combinations, pairwise, product
 from .boxes import area, holds_centre, shared_area, turned, union, x_overlap, y_overlap
 from .captions import PrintedCaption
 from .ink import Ink
+from .marks import MATHS
 from .model import Box
 from .obstacles import obstacles
 from .pdf import Page
-from .prose import MATHS
 
 UP, DOWN, ASIDE = -1, 1, 0
 _MOST_COMBINED = 12  # captions on a page, past which each takes its own best look

@@ -7,8 +7,9 @@ from statistics import mode
 
 from .flow import Paragraph, Title
 from .headings import ABSTRACT, BACK_MATTER, KEYWORDS, REFERENCES, Heading, ordinary_case
+from .marks import CJK, DISPLAY, RUN_IN
 from .model import Equation, Section, Sentence
-from .prose import CJK, DISPLAY, RUN_IN, sentences
+from .prose import sentences
 
 Item = Title | Paragraph
 _NOTICE = re.compile(r"©|copyright|open.access|permission to|provided proper|licensed under", re.I)

@@ -9,9 +9,9 @@ from pathlib import Path
 from .boxes import holds_centre, rounded, turned
 from .captions import PrintedCaption, caption_starts, complete
 from .ink import Ink
+from .marks import join_lines, tidy, vocabulary
 from .model import Box, Caption, PageVisuals, Visual
 from .pdf import Page, open_pdf
-from .prose import join_lines, tidy, vocabulary
 from .regions import Region, Sheet
 
 _CONTINUATION = re.compile(r"\s*\([.… ]*continued[^)]*\)\.?", re.I)

@@ -90,7 +90,7 @@ def test_a_markdown_paper(write):
     ]
     assert [equation.text for equation in paper.equations] == ["w = b_k * 2^k"]
     assert linked_files(paper.path) == ("figures/the loop.png", "figures/café.png")
-    assert Image.open(io.BytesIO(crop(paper, paper.visuals[0]))).getpixel((0, 0)) == (255, 255, 255)
+    assert Image.open(io.BytesIO(crop(paper, paper.visuals[0]))).convert("L").getpixel((0, 0)) == 255
 
 
 def test_as_windows_saves_it(write):

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from slideproof.base.files import PRODUCT_ROOT
 from slideproof.documents.paper import SAMPLE_PAPER, paper_text, read_paper
-from slideproof.documents.paper.prose import END, MATHS, RUN_IN, SUB, SUP, sentences
+from slideproof.documents.paper.marks import END, MATHS, RUN_IN, SUB, SUP
+from slideproof.documents.paper.prose import sentences
 from support.papers import LEFT, RIGHT
 
 

@@ -3,7 +3,6 @@ import json
 import subprocess
 import sys
 
-import pymupdf
 import pytest
 from PIL import Image
 from slideproof.base.errors import InputError

@@ -4,14 +4,14 @@ from ..evidence import Evidence
 from ..proofs.numbers import unsupported_numbers
 from ..verdict import Finding, GateResult, failed, passed
 from .deck import counted_slides
-from .paper import paper_text
+from .paper import paper_texts
 
 RULE = "unsupported-number"
 _LISTED = 8
 
 
 def numbers_in_paper(evidence: Evidence) -> GateResult:
-    missing = unsupported_numbers(evidence.shared(counted_slides), evidence.shared(paper_text))
+    missing = unsupported_numbers(evidence.shared(counted_slides), paper_texts(evidence))
     if not missing:
         return passed("every number on the slides is in the paper", proof="the paper's text")
     listed = ", ".join(f"{text} (slide {slide})" for slide, text in missing[:_LISTED])

@@ -1,6 +1,7 @@
 """The run's paper, opened once for the gates that compare the deck with it."""
 
 import threading
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -47,6 +48,11 @@ def paper_title(evidence: Evidence) -> str | None:
     return title_and_authors(paper, set())[0]
 
 
-def paper_text(evidence: Evidence) -> str:
+def paper_texts(evidence: Evidence) -> Iterator[str]:
+    """The text of each page, in no fixed order."""
     paper = evidence.shared(open_paper)
-    return paper.text if isinstance(paper, Paper) else "\n".join(line.text for page in paper for line in page.lines)
+    if isinstance(paper, Paper):
+        return iter([paper.text])
+    from ...documents.paper.pdf import read_first
+
+    return ("\n".join(line.text for line in page.lines) for page in read_first(paper))

@@ -37,11 +37,14 @@ class Stated(NamedTuple):
     """With its power of ten, or its unit."""
 
 
-def unsupported_numbers(slides: Iterable[ShownSlide], paper_text: str) -> list[tuple[int, str]]:
-    """Each slide's number, with each number on it that the paper doesn't contain."""
-    paper = _paper_numbers(paper_text)
-    stated = {(slide.number, n.scaled): n for slide in slides for text in _texts(slide) for n in claims_in(text)}
-    return [(slide, number.text) for (slide, _), number in stated.items() if not paper.contains(number)]
+def unsupported_numbers(slides: Iterable[ShownSlide], paper: str | Iterator[str]) -> list[tuple[int, str]]:
+    """Each slide's number, with each number on it that the paper's text lacks. Pages are taken only as needed."""
+    pages = iter([paper]) if isinstance(paper, str) else paper
+    sought = {(slide.number, n.scaled): n for slide in slides for text in _texts(slide) for n in claims_in(text)}
+    while sought and (text := next(pages, None)) is not None:
+        known = _paper_numbers(text)
+        sought = {key: number for key, number in sought.items() if not known.contains(number)}
+    return [(slide, number.text) for (slide, _), number in sought.items()]
 
 
 def numbers_in(text: str) -> Iterator[Stated]:
@@ -75,12 +78,14 @@ class PaperNumbers:
         return number.scaled in self._values or (not has_power and number.value in self._values)
 
 
-@lru_cache(maxsize=1)  # the runs of an audit mostly share a paper
+@lru_cache(maxsize=64)  # the runs of an audit mostly share a paper
 def _paper_numbers(text: str) -> PaperNumbers:
     return PaperNumbers(text)
 
 
 def _normal(text: str) -> str:
+    if text.isascii():
+        return text
     text = _RAISED.sub(lambda raised: "^" + raised[0], text)
     return unicodedata.normalize("NFKC", text).replace("−", "-")
 
