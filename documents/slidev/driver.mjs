@@ -27,7 +27,9 @@ const SHOWS_TITLES = /<(toc|title-?renderer)/i
 const answer = process.stdout.write.bind(process.stdout)
 process.stdout.write = process.stderr.write.bind(process.stderr) // Slidev's own chatter
 const digest = (...parts) => createHash('sha256').update(JSON.stringify(parts)).digest('hex')
-const launching = chromium.launch({ executablePath, timeout, args: ['--disable-gpu', '--font-render-hinting=none'] })
+// A slide takes three frames to show and capture, and at 60 a second most of that is waiting.
+const args = ['--disable-gpu', '--disable-frame-rate-limit', '--font-render-hinting=none']
+const launching = chromium.launch({ executablePath, timeout, args })
 let options, server, tab, setup, copied
 let revision = 0
 
@@ -166,7 +168,7 @@ async function shoot({ slide, width }) {
   const { canvasWidth, aspectRatio } = options.data.config
   const canvas = { width: canvasWidth, height: Math.ceil(canvasWidth / aspectRatio) }
   if (JSON.stringify(tab.page.viewportSize()) !== JSON.stringify(canvas)) await tab.page.setViewportSize(canvas)
-  const facts = await tab.page.evaluate(no => slideproof.show(no), slide)
+  const facts = JSON.parse(await tab.page.evaluate(`slideproof.show(${slide}).then(JSON.stringify)`))
   if (!width) return { facts }
   const clip = { x: 0, y: 0, ...canvas, scale: width / canvasWidth }
   const { data } = await tab.devtools.send('Page.captureScreenshot', { clip, optimizeForSpeed: true })

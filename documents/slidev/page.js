@@ -12,6 +12,9 @@ window.slideproof = (() => {
 
   async function start(errorLayout, fontSheets) {
     await Promise.all(fontSheets.map(sheet => import(sheet)))
+    // Else the browser records a visit and repaints its own window for each slide.
+    history.pushState = history.replaceState = () => {}
+    Object.defineProperty(document, 'title', { value: '', writable: true })
     deck = (await import('/@slidev/slides')).slides
     ErrorLayout = (await import(errorLayout)).default
     const { config } = document.querySelector('#app').__vue_app__
