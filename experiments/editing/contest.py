@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError
-from ...base.files import read_json, write_json
+from ...base.files import write_json
 from ...harness.access import find_access
 from ...harness.folder import local_runs
 from ...harness.options import RunOptions, Task
 from ...harness.trials import Attempt, Campaign, Job, Schedule
 from ...harness.trials.tables import write_csv
-from ...validators.seal import check_seal
 from ...validators.streams import Trace
 from ...validators.streams.events import Call, Tokens
 from .arms import ARMS, play
@@ -49,16 +48,13 @@ def run_arms(
     settings = {"version": VERSION, "seed": selection.seed, "model": model, **asdict(options.limits)}
     folder = options.output or local_runs() / re.sub(r"[^\w.-]+", "-", f"editbench-{model}-{selection.seed}")
     tasks = make_tasks(selection, say)
-    if (folder / "runs").is_dir():
-        _refuse_other_settings(folder, settings)
-    with Campaign(folder, schedule or Schedule(), _without_verdicts(say)) as campaign:
-        write_json(folder / "settings.json", settings)
+    with Campaign(folder, schedule or Schedule(), _without_verdicts(say), settings) as campaign:
         for task in tasks:
             write_task(task, folder / "tasks" / task.id)
         # The arms take turns, so that a campaign that is cut short still compares like with like.
         jobs = [(task, arm, _job(task, arm, options, campaign.folder)) for task in tasks for arm in dict.fromkeys(arms)]
         last = campaign.run([job for _, _, job in jobs])
-        rows = [_row(task, arm, last[job.id], folder) for task, arm, job in jobs]
+        rows = [_row(task, arm, last[job.id], campaign) for task, arm, job in jobs]
         stopped = campaign.stopped
         summary = {**settings, "rehearsed": rehearsed, "stopped": stopped and stopped.message, **summarise(rows)}
         write_json(folder / "summary.json", summary)
@@ -68,15 +64,6 @@ def run_arms(
     if stopped and stopped.stop == "refused":
         raise InputError(stopped.message)
     return summary | {"folder": str(folder)}
-
-
-def _refuse_other_settings(folder: Path, settings: dict[str, Any]) -> None:
-    if (folder / "matrix.toml").exists():
-        raise InputError(f"{folder} holds other trials. Give another folder with --output.")
-    earlier = read_json(folder / "settings.json") if (folder / "settings.json").exists() else settings
-    for name, value in settings.items():
-        if not isinstance(earlier, dict) or earlier.get(name) != value:
-            raise InputError(f"{folder} was started with another {name}. Keep to that, or give a new --output folder.")
 
 
 def _without_verdicts(say: Callable[[str], None]) -> Callable[[str], None]:
@@ -96,15 +83,13 @@ def _job(task: EditTask, arm: str, options: RunOptions, folder: Path) -> Job:
     return Job(f"{task.id}.{arm}", run)
 
 
-def _row(task: EditTask, arm: str, attempt: Attempt | None, folder: Path) -> Row:
+def _row(task: EditTask, arm: str, attempt: Attempt | None, campaign: Campaign) -> Row:
     if not attempt or not attempt.judged:
         status = f"{attempt.cause}_failure" if attempt and attempt.was_a_try else "not_run"
         return Row(task.id, task.kind, arm, status, task.instruction, [attempt.message] if attempt else [])
-    run = folder / attempt.path
-    if check_seal(run).state != "intact":
-        raise InputError(f"{run} no longer matches its seal, so it cannot be scored. See: slideproof audit {folder}")
-    events = list(Trace(run / "builtin_stream.jsonl", "builtin"))
-    outcome, calls = task.check_file(run / "workspace" / DECK_FILE), [one for one in events if isinstance(one, Call)]
+    workspace = campaign.workspace(attempt)
+    events = list(Trace(workspace.with_name("builtin_stream.jsonl"), "builtin"))
+    outcome, calls = task.check_file(workspace / DECK_FILE), [one for one in events if isinstance(one, Call)]
     problems = list(outcome.problems)
     if any(call.name == "run_python" and _OFF_LIMITS.search(call.target) for call in calls):
         problems.insert(0, "a program used a library that this arm may not")

@@ -13,7 +13,7 @@ import msgspec
 from ...base.errors import InputError, SlideproofError
 from ...base.files import write_json
 from ...documents.deck.deck import Deck
-from ...harness.models import Budget, Client, Endpoint, Usage
+from ...harness.models import Client, Endpoint, Usage
 from ...harness.models.meter import Meter
 from ...harness.trials import Attempt, Campaign, Job
 from .offline.optimiser import revise_rules
@@ -46,7 +46,7 @@ class Bench:
             self._skills[name] = write_skill(self.workshop.skill, files, self.folder / "skills" / name)
         ids = [[f"{name}-{task.id}-{repeat + 1}" for repeat in repeats] for task in tasks]
         due = {job: task for task, row in zip(tasks, ids, strict=True) for job in row if job not in self._results}
-        self._campaign.schedule = replace(self._campaign.schedule, budget=self._left(self._consulted))
+        self._campaign.schedule = replace(self._campaign.schedule, budget=self.budget.less(self._consulted))
         made = self._campaign.run([Job(job, self.workshop.attempt(self._skills[name], due[job])) for job in due])
         for job, attempt in made.items():
             if not attempt or not attempt.judged:
@@ -57,7 +57,7 @@ class Bench:
         return [[self._results[job] for job in row] for row in ids]
 
     def deck(self, attempt: Attempt) -> Path:
-        return self.folder / attempt.path / "workspace" / self.workshop.deck
+        return self._campaign.workspace(attempt) / self.workshop.deck
 
     def propose(self, round: int, briefing: Callable[[], Briefing]) -> StyleFiles:
         if not self.has_proposal(round):
@@ -86,10 +86,6 @@ class Bench:
     @property
     def _executed(self) -> Usage:
         return sum((Usage(a.tokens, cost=a.cost) for a in self._campaign.journal.all()), Usage())
-
-    def _left(self, spent: Usage) -> Budget:
-        cost, tokens = self.budget.max_cost, self.budget.max_tokens
-        return Budget(cost and max(0, cost - (spent.cost or 0)), tokens and max(0, tokens - spent.tokens))
 
     def _proposal(self, round: int) -> Path:
         return self.folder / f"proposals/{round}.json"

@@ -8,8 +8,8 @@ from typing import Any
 
 from ...base import stats
 from ...base.errors import InputError
-from ...base.files import read_json, sha256_bytes, write_atomic, write_json
-from ...harness.folder import local_runs, refuse_existing
+from ...base.files import sha256_bytes, write_atomic, write_json
+from ...harness.folder import local_runs
 from ...harness.skills import read_skill
 from ...harness.trials import Campaign, Schedule
 from .bench import Bench, Result, totals
@@ -17,8 +17,6 @@ from .report import write_report
 from .search import Search, Searcher, Version
 from .style_files import write_skill
 from .workshop import Materials, Workshop
-
-SETTINGS_FILE = "forge.json"
 
 
 def forge_skill(
@@ -38,9 +36,7 @@ def forge_skill(
     settings = workshop.identity() | {key: value for key, value in vars(search).items() if key != "rounds"}
     folder = output or local_runs() / f"forge-{sha256_bytes(json.dumps(settings).encode())[:10]}"
     workshop.protect_skill_from(folder)
-    _refuse_another(folder, settings)
-    with Campaign(folder, schedule or Schedule()) as campaign:
-        write_json(folder / SETTINGS_FILE, settings)
+    with Campaign(folder, schedule or Schedule(), settings=settings) as campaign:
         # A copy of its own, since the user's may be edited meanwhile.
         workshop.skill = read_skill(write_skill(workshop.skill, workshop.baseline, folder / "baseline"))
         say(f"Forging {workshop.skill.name} in {folder}" + ", offline: no model is called." * workshop.offline)
@@ -59,17 +55,6 @@ def forge_skill(
         campaign.seal("forge")
         report = write_report(bench, searcher, summary, before, after)
     return summary | {"folder": str(folder), "skill": str(skill), "report": str(report)}
-
-
-def _refuse_another(folder: Path, settings: dict[str, Any]) -> None:
-    if (folder / SETTINGS_FILE).is_file():
-        saved = read_json(folder / SETTINGS_FILE)
-        if changed := [key for key in settings if not isinstance(saved, dict) or saved.get(key) != settings[key]]:
-            raise InputError(
-                f"{folder} holds a campaign that differs in: {', '.join(changed)}. Choose another --output."
-            )
-    elif (folder / "runs").exists():
-        refuse_existing(folder)
 
 
 def _summary(bench: Bench, searcher: Searcher, before: list[list[Result]], after: list[list[Result]]) -> dict[str, Any]:

@@ -22,6 +22,11 @@ class Budget:
             if limit is not None and not limit >= 0:
                 raise InputError(f"{flag} must be zero or more, not {limit}.")
 
+    def less(self, spent: Usage) -> "Budget":
+        """What is left."""
+        cost, tokens = self.max_cost, self.max_tokens
+        return Budget(cost and max(0, cost - (spent.cost or 0)), tokens and max(0, tokens - spent.tokens))
+
 
 def cost_of(endpoint: Endpoint, usage: Usage, model: str = "") -> float | None:
     """US dollars, as the provider reported or by its list price. None if that is unknown."""

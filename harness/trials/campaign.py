@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any, Self
 from msgspec import structs
 
 from ...base.errors import InputError, SlideproofError
-from ...base.files import write_atomic
+from ...base.files import read_json, write_atomic, write_json
 from ...validators.judge import recorded_verdict
 from ...validators.kept import MANIFEST_FILE, SIGNATURE_FILE
 from ...validators.record import RUN_FILE, read_record
-from ...validators.seal import seal
+from ...validators.seal import ATTRIBUTES, ATTRIBUTES_FILE, check_seal, seal
 from ..folder import check_room, held, refuse_existing, refuse_inside_run
 from ..models import Budget
 from ..options import RunOptions
@@ -29,6 +29,7 @@ from .worker import LostError, UnreachableError, in_own_process, make_run, seal_
 if TYPE_CHECKING:
     from .cluster import Cluster
 
+SETTINGS_FILE = "settings.json"
 _FATAL = ("key_refused", "no_credit", "disk_full", "refused", "campaign_budget")
 
 
@@ -54,10 +55,19 @@ class Schedule:
 
 
 class Campaign:
-    """Holds `folder` while in a `with` block: `run` the jobs, write what you make of them, then `seal`."""
+    """Holds `folder` while in a `with` block: `run` the jobs, write what you make of them, then `seal`.
 
-    def __init__(self, folder: Path, schedule: Schedule, say: Callable[[str], None] = lambda _: None) -> None:
-        self.folder, self.schedule, self._say = folder.resolve(), schedule, say
+    `settings` are what a job's id does not tell. Once the folder has a run, it is refused with any others.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        schedule: Schedule,
+        say: Callable[[str], None] = lambda _: None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.folder, self.schedule, self._say, self._settings = folder.resolve(), schedule, say, dict(settings or {})
         self.stopped: Attempt | None = None
         """The attempt after which no more were started: a refused key, unusable input, or a spent budget."""
         self._cancelled, self._stack = threading.Event(), ExitStack()
@@ -79,8 +89,14 @@ class Campaign:
                 self._cluster = stack.enter_context(Cluster(self.schedule.scheduler, self._cancelled))
             self.folder.mkdir(parents=True, exist_ok=True)
             stack.enter_context(held(self.folder))
+            self._refuse_other_settings()
             self.journal = Journal(self.folder)
+            write_atomic(self.folder / ATTRIBUTES_FILE, ATTRIBUTES)  # so that an audit finds it if it is cut short
             (self.folder / MANIFEST_FILE).unlink(missing_ok=True)
+            if self._settings:
+                write_json(self.folder / SETTINGS_FILE, self._settings)
+            else:
+                (self.folder / SETTINGS_FILE).unlink(missing_ok=True)
             self._stack = stack.pop_all()
         return self
 
@@ -115,6 +131,21 @@ class Campaign:
 
     def seal(self, kind: str, claims: Mapping[str, Any] | None = None) -> None:
         seal(self.folder, kind, claims, sign=self.schedule.sign)
+
+    def workspace(self, attempt: Attempt) -> Path:
+        """What an attempt left, to be scored. An `InputError` if that has changed since."""
+        if check_seal(run := self.folder / attempt.path).state != "intact":
+            raise InputError(f"{run} no longer matches its seal, so it cannot be scored. See: slideproof audit {run}")
+        return run / "workspace"
+
+    def _refuse_other_settings(self) -> None:
+        if not (self.folder / "runs").exists():
+            return
+        earlier = read_json(path) if (path := self.folder / SETTINGS_FILE).exists() else {}
+        if not isinstance(earlier, dict) or earlier.keys() != self._settings.keys():
+            raise InputError(f"{self.folder} holds a campaign of another kind. Choose another --output.")
+        if changed := ", ".join(name for name, value in self._settings.items() if earlier[name] != value):
+            raise InputError(f"{self.folder} holds a campaign that differs in: {changed}. Choose another --output.")
 
     def _is_due(self, job: Job) -> bool:
         attempts = self.journal.of(job.id)

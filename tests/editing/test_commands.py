@@ -104,7 +104,7 @@ def test_both_arms_run_resume_and_leave_sealed_evidence(cli, need, tmp_path):
         offered = {frozenset(tool.name for tool in request.tools) for request in server.requests}
         assert "tools minus code" in cli(*command, "--model", "tiny").stdout
         assert len(server.requests) == 4
-        assert "another model" in cli(*command, "--model", "other").stderr
+        assert "differs in: model" in cli(*command, "--model", "other").stderr
     assert [(row["arm"], row["status"], row["turns"]) for row in summary["rows"]] == [
         ("tools", "failed", 2),
         ("code", "passed", 2),

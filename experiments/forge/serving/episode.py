@@ -46,11 +46,8 @@ class Arena:
             if error := self._meter.spent():
                 raise error
             skill = write_skill(self.workshop.skill, files, Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            options, budget, spent = self.workshop.attempt(skill, task), self._meter.budget, self._meter.usage
-            cost = budget.max_cost and budget.max_cost - (spent.cost or 0)
-            limits = replace(
-                options.limits, max_cost=cost, max_tokens=budget.max_tokens and budget.max_tokens - spent.tokens
-            )
+            options, left = self.workshop.attempt(skill, task), self._meter.budget.less(self._meter.usage)
+            limits = replace(options.limits, max_cost=left.max_cost, max_tokens=left.max_tokens)
             record = run_agent(replace(options, output=run, limits=limits)).record
             self._meter.usage += Usage(
                 record.usage.input_tokens, record.usage.output_tokens, cost=record.usage.cost_usd
