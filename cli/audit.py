@@ -37,6 +37,11 @@ def execute(args: argparse.Namespace) -> int:
         results = audit_on_cluster(args.scheduler, args.paths, chosen_protocol(args), **options)
     else:
         results = audit(args.paths, chosen_protocol(args), **options)
+    for result in results:
+        if result.kind == "review" and result.seal.state == "intact":
+            from ..experiments.review import audit_review
+
+            audit_review(result)
     if args.junit:
         write_atomic(args.junit, to_junit(results))
     if args.sarif:
@@ -47,8 +52,9 @@ def execute(args: argparse.Namespace) -> int:
     else:
         recorded = {True: "passed", False: "failed", None: "-"}
         rows = [
-            (r.path, "pass" if r.ok else "fail", r.seal.state, recorded[r.recorded], r.outcome if r.verdict else r.kind)
+            (r.path, "pass" if r.ok else "fail", r.seal.state, recorded[r.recorded], outcome)
             for r in results
+            for outcome in [r.kind if r.outcome == "none" else r.outcome]
         ]
         print_table(["run", "audit", "seal", "recorded", "verdict"], rows)
         problems = (plain(f"{r.path}: {problem.rule}: {problem.message}") for r in results for problem in r.problems)

@@ -8,7 +8,7 @@ from .flags import add_budget_flags, add_model_flags, add_sign_flag
 from .output import add_json_flag, plain, print_json, print_table, progress
 
 if TYPE_CHECKING:
-    from ..experiments.review import Campaign, ReviewSettings
+    from ..experiments.review import ReviewResult, ReviewSettings
 
 _EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 130}
 _MIN_PAGES, _MAX_PAGES = 18, 20
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--max-rounds", type=int, default=3, metavar="N", help="the most reviews in an arm (default: 3)")
     add("--repeats", type=int, default=1, metavar="N", help="compare on N drafts, and give intervals")
     add("--dry-run", "--rehearse", action="store_true", help="the whole loop with a scripted model: no key, no cost")
-    add("--smoke", action="store_true", help="only render two pages")
+    add("--smoke", "--smoke-test", action="store_true", help="only render two pages")
     add("--no-sandbox", action="store_true", help="render Slidev slides, which are code, unconfined")
     add = parser.add_argument_group("preflight").add_argument
     add("--min-pages", type=int, metavar="N", help=f"default: {_MIN_PAGES}, or two under --max-pages")
@@ -84,7 +84,7 @@ def _settings(args: argparse.Namespace) -> "ReviewSettings":
     )
 
 
-def _show(campaign: "Campaign") -> None:
+def _show(campaign: "ReviewResult") -> None:
     from ..base.stats import Estimate
 
     summary = campaign.summary

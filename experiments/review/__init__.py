@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING
 from ...base.exports import lazy
 
 if TYPE_CHECKING:
-    from .campaign import Campaign, run_review, smoke_test
+    from .audit import audit_review
+    from .campaign import ReviewResult, run_review, smoke_test
     from .preflight import Rules
     from .settings import Models, ReviewSettings
 
-__all__ = ["Campaign", "Models", "ReviewSettings", "Rules", "run_review", "smoke_test"]
+__all__ = ["Models", "ReviewResult", "ReviewSettings", "Rules", "audit_review", "run_review", "smoke_test"]
 __getattr__ = lazy(
     __name__,
     {
-        ".campaign": ["Campaign", "run_review", "smoke_test"],
+        ".audit": ["audit_review"],
+        ".campaign": ["ReviewResult", "run_review", "smoke_test"],
         ".preflight": ["Rules"],
         ".settings": ["Models", "ReviewSettings"],
     },

@@ -1,30 +1,20 @@
 """An agent is a prompt and a model, with or without a memory. Every call that it makes is kept and metered."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ...base.files import sha256_bytes, write_atomic
 from ...harness.models import Client, Image, Message, ModelError, Reply, Usage
 from . import prompts
-from .replies import Unreadable
+from .records import CALLS_FILE, Call, Json
+from .replies import Unreadable, readable_text
+from .reviews import review_schema
 
 T = TypeVar("T")
 ATTEMPTS = 3
-CALLS_FILE = "calls.jsonl"
-
-
-@dataclass(frozen=True)
-class Call:
-    number: int
-    """Its line in calls.jsonl."""
-    purpose: str
-    """`draft`, `repair`, `review`, `revise` or `judge`."""
-    round: int
-    images: int
-    usage: Usage
 
 
 class Ledger:
@@ -40,16 +30,17 @@ class Ledger:
             write_atomic(self.folder / name, png)
         return name
 
-    def keep_call(self, about: dict[str, Any], messages: Sequence[Message], reply: Reply) -> int:
+    def keep_call(self, about: Json, messages: Sequence[Message], reply: Reply) -> Call:
         sent = [
             {"role": turn.role, "text": turn.text, "images": [self._keep_picture(image.data) for image in turn.images]}
             for turn in messages
         ]
-        line = {**about, "usage": vars(reply.usage or Usage()), "messages": sent, "reply": reply.text}
+        line = {**about, "usage": vars(reply.usage or Usage()), "messages": sent}
+        line |= {"reply": reply.text, "stop": reply.stop}
         with (self.folder / CALLS_FILE).open("a") as file:
             file.write(json.dumps(line) + "\n")
         self._count += 1
-        return self._count
+        return Call.of(self._count, line)
 
 
 @dataclass
@@ -66,23 +57,19 @@ class Agent:
     """Kept in either case, so that an agent that remembers can take over from one that does not."""
 
     def ask(
-        self,
-        purpose: str,
-        round: int,
-        text: str,
-        read: Callable[[str], T],
-        pictures: Sequence[bytes] = (),
-        schema: dict[str, Any] | None = None,
+        self, purpose: str, round: int, text: str, read: Callable[[str], T], pictures: Mapping[int, bytes] | None = None
     ) -> T:
-        """The reply as `read` takes it. An `Unreadable` one is asked for again, and then held to the JSON `schema`."""
-        request = turn = Message("user", text, [Image(png) for png in pictures])
+        """The reply as `read` takes it. An `Unreadable` one is asked for again; one on pictures, under a schema."""
+        pages = list(pictures := pictures or {})
+        about = {"agent": self.name, "purpose": purpose, "round": round, "pages": pages}
+        request = turn = Message("user", text, [Image(png) for png in pictures.values()])
         problem = None
         for _ in range(ATTEMPTS):
-            reply = self._call(purpose, round, turn, schema if problem else None)
+            messages = [Message("system", self.system), *(self.history if self.remembers else ()), turn]
+            reply = self._complete(messages, review_schema(pages) if problem and pages else None)
+            self.calls.append(self.ledger.keep_call(about | {"model": self.client.endpoint.model}, messages, reply))
             try:
-                if reply.stop == "length":
-                    raise Unreadable("it was cut off at the output limit")
-                value = read(reply.text.encode(errors="replace").decode())
+                value = read(readable_text(reply.text, reply.stop))
             except Unreadable as error:
                 problem, complaint = error, prompts.again(str(error))
                 self.history += [turn, reply.message] if self.remembers else []
@@ -92,7 +79,7 @@ class Agent:
                 return value
         raise Unreadable(f"{ATTEMPTS} unreadable replies to a {purpose} request; the last: {problem}")
 
-    def _complete(self, messages: list[Message], schema: dict[str, Any] | None) -> Reply:
+    def _complete(self, messages: list[Message], schema: Json | None) -> Reply:
         if schema and self.client.endpoint.wire == "chat":
             form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
             try:
@@ -101,12 +88,3 @@ class Agent:
                 if error.kind != "bad_request":  # not every provider takes a schema
                     raise
         return self.client.complete(messages)
-
-    def _call(self, purpose: str, round: int, turn: Message, schema: dict[str, Any] | None) -> Reply:
-        messages = [Message("system", self.system), *(self.history if self.remembers else ()), turn]
-        reply = self._complete(messages, schema)
-        about = {"agent": self.name, "purpose": purpose, "round": round, "model": self.client.endpoint.model}
-        number = self.ledger.keep_call(about, messages, reply)
-        images = sum(len(message.images) for message in messages)
-        self.calls.append(Call(number, purpose, round, images, reply.usage or Usage()))
-        return reply

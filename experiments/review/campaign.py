@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ...base.errors import InputError, SlideproofError
-from ...base.files import sha256_file, write_atomic, write_json
+from ...base.files import held, sha256_file, write_atomic, write_json
+from ...base.process import patient
 from ...documents.paper import SAMPLE_PAPER, Paper, read_paper
 from ...documents.slidev.session import slidev_programs
-from ...harness.folder import held, new_folder, refuse_existing
+from ...harness.folder import check_room, new_folder, refuse_existing
 from ...harness.models import Client, Endpoint, Meter, ModelError, check_key, environment, resolve
 from ...harness.papers import get_paper
 from ...validators.catalog import OFFICIAL, shipped_protocol
@@ -22,10 +23,11 @@ from .figures import write_figures
 from .formats import TRIAL_PAGES, Format, open_format
 from .loop import Loop
 from .page import write_report
+from .records import SUMMARY_FILE, Json, Repeat
 from .rehearsal import rehearsal
 from .replies import Unreadable
 from .settings import ReviewSettings
-from .summary import SUMMARY_FILE, Json, Repeat, round_json, summarise
+from .summary import summarise
 
 Say = Callable[[str], None]
 REHEARSAL_NOTE = (
@@ -35,7 +37,7 @@ REHEARSAL_NOTE = (
 
 
 @dataclass(frozen=True)
-class Campaign:
+class ReviewResult:
     folder: Path
     summary: Json
     """As in comparison_summary.json. Its `status` is `completed`, `failed` or `interrupted`."""
@@ -44,7 +46,7 @@ class Campaign:
     page: Path
 
 
-def run_review(settings: ReviewSettings, output: Path | None = None, say: Say = lambda _: None) -> Campaign:
+def run_review(settings: ReviewSettings, output: Path | None = None, say: Say = lambda _: None) -> ReviewResult:
     """Run a campaign into `output`, a new folder, and seal it.
 
     Unusable input, a missing program and a refused key raise a `SlideproofError` before any folder is made. A later
@@ -69,6 +71,7 @@ def run_review(settings: ReviewSettings, output: Path | None = None, say: Say = 
         repeats: list[Repeat] = []
         loop = Loop(paper, format, settings.rules, settings.max_rounds, say)
         status, failure = _perform(settings, loop, clients, repeats)
+        stack.enter_context(patient(lambda: say("Sealing the campaign. Press Ctrl-C again to leave it unsealed.")))
         if meter.usage.estimated:
             counting = "estimated, since the provider did not report them all"
         secrets = [*(endpoint.key for endpoint in endpoints), *environment_keys()]
@@ -94,6 +97,7 @@ def smoke_test(settings: ReviewSettings, output: Path | None = None) -> tuple[li
 
 def _check(settings: ReviewSettings, output: Path | None) -> None:
     refuse_existing(output)
+    check_room(output or Path("runs/local"))
     if settings.format == "slidev":
         slidev_programs(settings.sandbox)
     if settings.sign:
@@ -166,16 +170,12 @@ def _described(settings: ReviewSettings, paper: Paper, endpoints: Sequence[Endpo
     }
 
 
-def _finish(format: Format, summary: Json, repeats: list[Repeat], secrets: list[str], sign: Path | None) -> Campaign:
-    folder, arms = format.folder, [arm for repeat in repeats for arm in repeat.arms]
-    for round in (round for arm in arms for round in arm.rounds):
-        write_json(folder / f"{round.stem}_review.json", round_json(round))
-    ranked = [(arm.final_quality or best.review, best) for arm in arms if (best := arm.best)]
-    sound = [((review.passed, review.overall_score), best) for review, best in ranked if review and not review.broken]
-    stem = max(sound, key=lambda entry: entry[0])[1].stem if sound else None
-    deck = format.deliver(stem) if stem else None
-    write_json(folder / SUMMARY_FILE, summary := {**summary, "deck": deck and deck.name, "deck_from": stem})
+def _finish(
+    format: Format, summary: Json, repeats: list[Repeat], secrets: list[str], sign: Path | None
+) -> ReviewResult:
+    folder, deck = format.folder, summary["deck_from"] and format.deliver(summary["deck_from"])
+    write_json(folder / SUMMARY_FILE, summary := {**summary, "deck": deck and deck.name})
     redact(folder, secrets)
     claims = {key: summary[key] for key in ("status", "standing", "format", "mode")}
     seal(folder, kind="review", claims=claims, sign=sign)
-    return Campaign(folder, summary, deck, write_report(folder, summary, repeats))
+    return ReviewResult(folder, summary, deck, write_report(folder, summary, repeats))

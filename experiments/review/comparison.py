@@ -7,8 +7,8 @@ from . import prompts
 from .agents import Agent, Ledger
 from .brief import clip
 from .judging import judge_arms
-from .loop import Arm, Loop
-from .summary import Repeat
+from .loop import Loop
+from .records import Arm, Repeat
 
 
 class Clients(NamedTuple):

@@ -44,7 +44,8 @@ class Format(ABC):
         (self.folder / self.file).unlink()
 
     def deliver(self, stem: str) -> Path:
-        return Path(shutil.copyfile(self.folder / f"{stem}_{self.file}", self.folder / self.file))
+        write_atomic(deck := self.folder / self.file, (self.folder / f"{stem}_{self.file}").read_bytes())
+        return deck
 
     def render(self, pages: Sequence[Page], stem: str) -> tuple[list[bytes], list[Finding]]:
         slides, findings = self._draw(pages, self.folder / f"{stem}_{self.file}")

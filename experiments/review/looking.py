@@ -8,7 +8,7 @@ from functools import partial
 from PIL import Image, ImageDraw
 
 from .agents import Agent
-from .reviews import Opinion, opinions, read_review, review_schema
+from .reviews import Opinion, opinions, read_review
 
 BATCH = 5
 # With its label a 16:9 slide is 840 by 504: two of OpenAI's tiles, and whole patches for the other providers.
@@ -22,8 +22,8 @@ def look(agent: Agent, purpose: str, round: int, slides: Mapping[int, bytes]) ->
     for index in range(count):
         shown = numbers[index * len(numbers) // count : (index + 1) * len(numbers) // count]
         text = f"Pages {', '.join(map(str, shown))}, in this order. The grey bar above each is not part of it."
-        pictures = [_labelled(no, slides[no]) for no in shown]
-        review = agent.ask(purpose, round, text, partial(read_review, shown=shown), pictures, review_schema(shown))
+        pictures = {no: _labelled(no, slides[no]) for no in shown}
+        review = agent.ask(purpose, round, text, partial(read_review, shown=shown), pictures)
         yield from opinions(review, shown).items()
 
 

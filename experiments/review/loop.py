@@ -2,59 +2,28 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from ...base.errors import SlideproofError
+from ...base.files import write_json
 from ...documents.paper import Paper
 from ...documents.slidev.source import Page
 from . import prompts
-from .agents import Agent, Call
+from .agents import Agent
 from .brief import digest, excerpts
 from .formats import Format
 from .looking import look
 from .preflight import Problem, Rules, preflight
+from .records import Arm, Round
 from .replies import Unreadable, apply_patch, read_deck
-from .reviews import Issue, Opinion, Review, deck_review, measured_issue
+from .reviews import Opinion, Review, deck_review, measured_issue
 
 REPAIRS = 3
 
 
 class PreflightFailed(SlideproofError):
     """The proposer could not bring the source within the rules."""
-
-
-@dataclass
-class Round:
-    number: int
-    stem: str
-    """How the names of its files start."""
-    pages: list[Page]
-    slides: list[bytes]
-    measured: list[Issue]
-    render_seconds: float
-    shown: list[int] = field(default_factory=list)
-    """The pages that the vision model was given."""
-    review: Review | None = None
-    """None if no readable review came: the round then has no score, and has not passed."""
-
-
-@dataclass
-class Arm:
-    name: str
-    stem: str
-    calls: list[Call]
-    rounds: list[Round] = field(default_factory=list)
-    stop: str = "unfinished"
-    """`passed`, `max_rounds`, `unchanged`, `unreadable_review`, `unreadable_patch` or `preflight`."""
-    reason: str = ""
-    final_quality: Review | None = None
-
-    @property
-    def best(self) -> Round | None:
-        """A deck that renders beats one that does not, then a pass, then the score. The earlier round wins a tie."""
-        ranked = [((not r.review.broken, r.review.passed, r.review.overall_score), r) for r in self.rounds if r.review]
-        return max(ranked, key=lambda entry: entry[0])[1] if ranked else None
 
 
 @dataclass(frozen=True)
@@ -74,9 +43,9 @@ class Loop:
         for number in range(1, self.max_rounds + 1):
             arm.rounds.append(round := self._render(number, pages, f"{arm.stem}_round{number}"))
             try:
-                round.review = review = self._review(reviewer, round, known)
+                review = self._review(reviewer, round, known)
                 verdict = f"score {review.overall_score:g}, {'pass' if review.passed else 'no pass'}"
-                looked = f"{len(round.shown)} of {len(pages)} pages shown, {len(review.issues)} issues"
+                looked = f"{len(round.shown)} of {len(pages)} pages shown; issues: {len(review.issues)}"
                 self.say(f"{arm.stem} round {number}: {verdict}; {looked}")
                 if review.passed or number == self.max_rounds:
                     arm.stop = "passed" if review.passed else "max_rounds"
@@ -100,9 +69,13 @@ class Loop:
         condemned = {issue.page for issue in round.measured if issue.severity == "high"}
         unseen = {page: no for no, page in enumerate(round.pages, 1) if no not in condemned and page not in known}
         round.shown = sorted(unseen.values())
-        for no, opinion in look(reviewer, "review", round.number, {no: round.slides[no - 1] for no in round.shown}):
-            known[round.pages[no - 1]] = opinion
-        return deck_review([known.get(page) for page in round.pages], round.measured)
+        try:
+            for no, opinion in look(reviewer, "review", round.number, {no: round.slides[no - 1] for no in round.shown}):
+                known[round.pages[no - 1]] = opinion
+            round.review = deck_review([known.get(page) for page in round.pages], round.measured)
+            return round.review
+        finally:
+            write_json(self.format.folder / f"{round.stem}_review.json", round.as_json())
 
     def _repaired(self, proposer: Agent, round: int, pages: list[Page]) -> list[Page]:
         for _ in range(REPAIRS):

@@ -9,8 +9,7 @@ from pathlib import Path
 from ...base.page import image_url, write_page
 from ...base.plots import xy_plot
 from ...base.stats import Estimate
-from .loop import Arm, Round
-from .summary import Json, Repeat
+from .records import Arm, Json, Repeat, Round
 
 PAGE_FILE = "report.html"
 NAMES = {"dual": "Proposer and reviewer", "single": "Single agent"}

@@ -17,6 +17,12 @@ class Unreadable(ValueError):
     """A reply that cannot be used. The message tells the model why."""
 
 
+def readable_text(reply: str, stop: str) -> str:
+    if stop == "length":
+        raise Unreadable("it was cut off at the output limit")
+    return reply.encode(errors="replace").decode()
+
+
 def read_deck(reply: str) -> list[Page]:
     pages = _pages(_unwrap(reply))
     if not any(_START.search(page.body) for page in pages):

@@ -1,28 +1,12 @@
 """comparison_summary.json: each arm's scores and tokens, and with repeats their intervals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 
 from ...base import stats
 from ...harness.models import Usage
-from .agents import Call
-from .loop import Arm, Round
-
-SUMMARY_FILE = "comparison_summary.json"
-Json = dict[str, Any]
-
-
-@dataclass
-class Repeat:
-    """One draft, the arms that started from it, and the judge's calls, which count against neither."""
-
-    draft_calls: list[Call] = field(default_factory=list)
-    arms: list[Arm] = field(default_factory=list)
-    judge_calls: list[Call] = field(default_factory=list)
-    failure: str = ""
+from .records import Arm, Call, Json, Repeat
 
 
 def summarise(repeats: Sequence[Repeat]) -> Json:
@@ -30,13 +14,15 @@ def summarise(repeats: Sequence[Repeat]) -> Json:
     entries = [_repeat(repeat) for repeat in repeats]
     first = {key: value for entry in entries[:1] for key, value in entry.items() if key != "failure"}
     whole = [entry for entry in entries if not entry["failure"]]
-    return {**first, "repeats": entries, "intervals": _intervals(whole) if len(entries) > 1 and whole else None}
+    intervals = _intervals(whole) if len(entries) > 1 and whole else None
+    return {**first, "repeats": entries, "intervals": intervals, "deck_from": _best_deck(repeats)}
 
 
-def round_json(round: Round) -> Json:
-    review = msgspec.to_builtins(round.review) or {"overall_score": None, "pass": False, "issues": []}
-    facts = {"pages": len(round.pages), "pages_shown": round.shown, "render_seconds": round.render_seconds}
-    return {"round": round.number, **review, **facts}
+def _best_deck(repeats: Sequence[Repeat]) -> str | None:
+    """The stem of the round to deliver: the best by the judge's score, of those that render."""
+    ranked = [(arm.final_quality or best.review, best) for one in repeats for arm in one.arms if (best := arm.best)]
+    sound = [((review.passed, review.overall_score), best) for review, best in ranked if review and not review.broken]
+    return max(sound, key=lambda entry: entry[0])[1].stem if sound else None
 
 
 def _repeat(repeat: Repeat) -> Json:
@@ -48,6 +34,7 @@ def _repeat(repeat: Repeat) -> Json:
 def _arm(arm: Arm) -> Json:
     first_look = [call for call in arm.calls if call.round == 0 or (call.round, call.purpose) == (1, "review")]
     return {
+        "stem": arm.stem,
         "iteration_scores": [round.review.overall_score if round.review else None for round in arm.rounds],
         "best_round": arm.best.number if arm.best else None,
         "passed": arm.stop == "passed",
@@ -56,7 +43,7 @@ def _arm(arm: Arm) -> Json:
         "final_quality": msgspec.to_builtins(arm.final_quality),
         "draft_and_first_review_tokens": sum(call.usage.tokens for call in first_look),
         **_tokens(arm.calls),
-        "rounds": [round_json(round) for round in arm.rounds],
+        "rounds": [round.as_json() for round in arm.rounds],
     }
 
 

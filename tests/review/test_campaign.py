@@ -9,10 +9,11 @@ from dataclasses import replace
 
 import pytest
 from slideproof.documents.paper import SAMPLE_PAPER, read_paper
-from slideproof.experiments.review import Models, ReviewSettings, Rules, run_review
+from slideproof.experiments.review import Models, ReviewSettings, Rules, audit_review, run_review
 from slideproof.experiments.review.brief import DIGEST_BYTES, digest
 from slideproof.harness.models import Budget, Hang, ScriptedServer, Status
-from slideproof.validators.seal import check_seal
+from slideproof.validators.audit import audit_run
+from slideproof.validators.seal import seal
 
 KEY = "made-up-key-0123456789"
 
@@ -56,6 +57,13 @@ class Model:
         return review(100 if role == "review" else 88)
 
 
+def audited(folder):
+    result = audit_run(folder)
+    assert result.ok
+    audit_review(result)
+    return result
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.setenv("SLIDEPROOF_API_KEY", KEY)
@@ -66,7 +74,7 @@ def run(tmp_path, monkeypatch):
             models = Models("text", "vision", "judge", base_url=server.base_url)
             settings = ReviewSettings(SAMPLE_PAPER, "pptx", rules=Rules(6, 8), models=models)
             done = run_review(replace(settings, **changes), tmp_path / "out")
-        assert check_seal(done.folder).state == "intact"
+        assert audited(done.folder).outcome == "reproduced", audited(done.folder).problems
         return done, done.summary, server.requests
 
     return campaign
@@ -191,7 +199,40 @@ def test_ctrl_c_leaves_a_sealed_campaign(tmp_path):
         ]
         child = subprocess.Popen([sys.executable, "-m", "slideproof.cli", "review", *flags], cwd=tmp_path)
         assert child.wait(300) == 130
-    assert check_seal(tmp_path / "out").state == "intact"
+    assert audited(tmp_path / "out").ok
+
+
+def _set(path, value):
+    def change(summary):
+        for entry in (summary, summary["repeats"][0]):
+            for key in path[:-1]:
+                entry = entry[key]
+            entry[path[-1]] = value
+
+    return change
+
+
+def test_an_audit_works_the_summary_out_again_even_if_it_was_sealed_anew(run, cli):
+    done, summary, _ = run(Model(scores=(60, 70)), max_rounds=2)
+    assert "reproduced" in cli("audit", done.folder).stdout
+    lies = {
+        "iteration_scores": _set(["dual_agent", "iteration_scores"], [99, 100]),
+        "final_quality.overall_score": _set(["dual_agent", "final_quality", "overall_score"], 100),
+        "stop": _set(["dual_agent", "stop"], "passed"),
+        "peak_context_prompt_tokens": _set(["single_agent", "peak_context_prompt_tokens"], 90_000),
+        "deck_from": _set(["deck_from"], "dual_round1"),
+        "leaves out a call": lambda told: told["repeats"][0]["single_agent"]["tokens_per_call"].pop(1),
+    }
+    for name, lie in lies.items():
+        lie(told := json.loads(json.dumps(summary)))
+        (done.folder / "comparison_summary.json").write_text(json.dumps(told))
+        seal(done.folder, "review")
+        assert name in audited(done.folder).problems[0].message
+    assert cli("audit", done.folder).returncode == 1
+    (done.folder / "comparison_summary.json").write_text(json.dumps(summary))
+    done.deck.write_bytes((done.folder / "dual_round1_deck.pptx").read_bytes())
+    seal(done.folder, "review")
+    assert "deck.pptx is not" in audited(done.folder).problems[0].message
 
 
 def test_the_digest_of_a_long_paper_is_bounded_and_keeps_every_section():
