@@ -3,13 +3,14 @@
 import json
 import os
 import posixpath
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import InputError
 from ..base.files import inside, read_bytes, read_json, sha256_file, write_atomic
-from .kept import DERIVED, MANIFEST_FILE, SIGNATURE_FILE, kept_file, kept_files
+from .kept import DERIVED, MANIFEST_FILE, NOT_KEPT, SIGNATURE_FILE, kept_file, kept_files
 from .record import PROTOCOL_FILE, RECEIPT_FILE
 from .verdict import SealCheck, SealProblem
 
@@ -29,6 +30,7 @@ def seal(
     write_atomic(folder / ATTRIBUTES_FILE, ATTRIBUTES)
     files = {name: sha256_file(path) for name, path in _sealed_files(folder).items()}
     manifest = {**(claims or {}), "format": FORMAT, "kind": kind, "late": late, "files": files}
+    manifest |= {"links": links} if (links := _links(folder)) else {}
     data, signer = (json.dumps(manifest, indent=2) + "\n").encode(), None
     if sign is None:
         (folder / SIGNATURE_FILE).unlink(missing_ok=True)
@@ -91,6 +93,18 @@ def _sealed_files(folder: Path) -> dict[str, Path]:
     return {name: path for name, path in files.items() if name not in (*DERIVED, MANIFEST_FILE, SIGNATURE_FILE)}
 
 
+def _links(folder: Path) -> dict[str, str]:
+    """What is neither a file nor a folder: each link with its target, and pipes and devices with none."""
+    found = {}
+    for directory, folders, files in os.walk(folder):
+        folders[:] = (name for name in folders if name not in NOT_KEPT)
+        for path in (Path(directory, name) for name in (*folders, *files) if name not in NOT_KEPT):
+            if (link := path.is_symlink()) or not (path.is_file() or path.is_dir()):
+                name = unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
+                found[name] = str(path.readlink()) if link else ""
+    return dict(sorted(found.items()))
+
+
 def _problems(folder: Path, manifest: dict[str, Any]) -> Iterator[SealProblem]:
     present, hashes = _sealed_files(folder), manifest["files"]
     for name, digest in hashes.items():
@@ -99,6 +113,10 @@ def _problems(folder: Path, manifest: dict[str, Any]) -> Iterator[SealProblem]:
         else:
             yield SealProblem(name, "replaced" if os.path.lexists(folder / name) else "missing")
     yield from (SealProblem(name, "added") for name in present if name not in hashes)
+    sealed_links = manifest.get("links", {})  # one may be lost, as in a zip file
+    for name, target in _links(folder).items():
+        if name not in hashes and sealed_links.get(name) != target:
+            yield SealProblem(name, "changed" if name in sealed_links else "added")
     if manifest["kind"] == "run":
         if manifest["comparison_sha256"] != hashes[COMPARISON_FILE] or manifest["pptx_sha256"] not in (
             None,
@@ -121,7 +139,8 @@ def _book_problems(folder: Path, manifest: dict[str, Any]) -> Iterator[SealProbl
         if not visual["file"].startswith("/"):
             hashes[posixpath.normpath(f"workspace/source_visuals/{visual['file']}")] = visual["sha256"]
     pins = [*hashes.items(), (PROTOCOL_FILE, manifest["protocol_sha256"])]
-    for name, digest in [*pins, *([(_BOOK_DECK, manifest["pptx_sha256"])] if manifest["pptx_sha256"] else [])]:
+    pins += [(_BOOK_DECK, manifest["pptx_sha256"])] if manifest["pptx_sha256"] else []
+    for name, digest in dict.fromkeys(pins):
         yield from _book_file(folder, name, digest)
     grids = (path.relative_to(folder).as_posix() for path in folder.glob("workspace/output/*thumbnail*.jpg"))
     for name in (_BOOK_DECK, "kimi_stream.jsonl", "workspace/source_visuals/manifest.json", *grids):

@@ -1,30 +1,31 @@
 """Finding credentials in kept files, and replacing them by a marker that later scans find too.
 
-One linear pass looks for the start of each key, as text and in the three alignments of base64. Only the few places
-where it stops are decoded and checked, so a stream full of images costs one read and constant memory.
+One linear pass looks for the start of a key, and for text in any of the `encodings`. Only the few places where it stops
+are checked, so a stream full of images costs one read and constant memory.
 """
 
-import base64
-import gzip
 import io
 import json
 import os
 import re
-import string
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+from urllib.parse import quote
 
-import re2
+from msgspec import Struct
 
 from ..base.errors import InputError
 from ..base.files import write_atomic
+from .encoded import SHORTEST_IN_BASE64, encodings
 
 MARKER = b"[slideproof:redacted-credential]"
-KEY_VARIABLES = re.compile(
+_KEY_VARIABLES = (
     r"(ANTHROPIC|CLAUDE_CODE|KIMI|MOONSHOT|OPENAI|OPENROUTER|DEEPSEEK|GEMINI|GOOGLE|GROQ|XAI|MISTRAL|AZURE_OPENAI)"
     r"_(\w+_)?(API_KEY|AUTH_TOKEN|OAUTH_TOKEN)"
 )
@@ -38,7 +39,7 @@ _SHAPES = (
     ("an OpenRouter key", b"sk-", rb"or-[\w-]{20,}"),
     ("a Kimi key", b"sk-", rb"kimi-[\w-]{16,}"),
     ("an OpenAI key", b"sk-", rb"(?:proj|svcacct|admin)-[\w-]{20,}"),
-    ("a Moonshot, OpenAI or DeepSeek key", b"sk-", rb"[A-Za-z0-9]{32,200}(?![A-Za-z0-9])"),
+    ("a Moonshot, OpenAI or DeepSeek key", b"sk-", rb"[A-Za-z0-9]{32,200}(?![A-Za-z0-9]|[-_][\w-]{20})"),
     ("a Google key", b"AIza", rb"Sy[\w-]{33}(?![\w+/-])"),
     ("an AWS key", b"AKIA", rb"(?!IOSFODNN7EXAMPLE)[A-Z2-7]{16}(?![\w+/])"),
     ("a Groq key", b"gsk_", rb"[A-Za-z0-9]{48,60}(?![\w-])"),
@@ -47,16 +48,17 @@ _SHAPES = (
     ("a GitHub token", b"ghp_", rb"[A-Za-z0-9]{36}(?![\w-])"),
     ("a GitHub token", b"github_pat_", rb"\w{60,}"),
 )
-_WORD_START = rb"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-f]{4})|(?<=[0-9\[]m))"
-_BASE64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
-_FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
-_LINE_BREAK = rb"(?:\r?\n|\\r\\n|\\n)?"
-_CHUNK, _REACH = 2**20, 8192  # no key, encoded and wrapped, is longer than the reach
+_WORD_START = rb"(?:\A|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\\u[0-9a-f]{4}|[0-9\[]m)\Z"
+_PACKERS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zX": "lzma"}
+_ZLIB = (b"\x78\x01", b"\x78\x9c", b"\x78\xda")  # git's objects
+_CHUNK, _REACH = 2**18, 4096  # no key, encoded and wrapped, is longer than the reach
+_MOST_ENCODINGS = 4  # one inside another
 _REDACTED = "a credential that was redacted"
 
+Span = tuple[int, int, str]  # start, end and kind
 
-@dataclass(frozen=True)
-class Leak:
+
+class Leak(Struct, frozen=True):
     """Where a credential is, and what kind it is. Never the credential."""
 
     file: str
@@ -71,44 +73,40 @@ class Leak:
 
 def environment_keys() -> list[str]:
     """The providers' keys that are set in this process."""
-    return [value for name, value in os.environ.items() if KEY_VARIABLES.fullmatch(name)]
+    return [value for name, value in os.environ.items() if re.fullmatch(_KEY_VARIABLES, name)]
 
 
 class Scanner:
     """Finds `keys`, the main providers' key shapes and the marker. A stand-in such as "EMPTY" is not a key."""
 
     def __init__(self, keys: Iterable[str] = ()) -> None:
-        real = {key for key in map(str.strip, keys) if len(key) >= (8 if re.search(r"\d", key) else 14)}
-        spellings = {form.encode(errors="replace") for key in real for form in (key, json.dumps(key)[1:-1])}
-        exact = [("the run's own key", key) for key in sorted(spellings, key=len, reverse=True)]
-        exact.append((_REDACTED, MARKER))
-        self._kinds = [kind for kind, *_ in (*exact, *_SHAPES)]
-        patterns = [re.escape(key) for _, key in exact] + [_WORD_START + start + rest for _, start, rest in _SHAPES]
-        self._whole = re.compile(b"|".join(b"(%s)" % pattern for pattern in patterns))
-        starts = sorted({key[:6] for _, key in exact} | {start[:6] for _, start, _ in _SHAPES})
-        triggers = [re2.escape(start) for start in starts]
-        triggers += [_in_base64(start, shift) for start in starts for shift in range(3)]
-        options = re2.Options()
-        options.encoding = re2.Options.Encoding.LATIN1
-        self._trigger = re2.compile(b"|".join(triggers), options)
+        real = {key for key in map(str.strip, keys) if len(key) >= (8 if any(map(str.isdigit, key)) else 14)}
+        spellings = sorted({form for key in real for form in _spellings(key)}, key=len, reverse=True)
+        self._exact = dict.fromkeys(spellings, "the run's own key") | {MARKER: _REDACTED}
+        starts = sorted({key[:6] for key in self._exact} | {start for _, start, _ in _SHAPES})
+        plain = b"|".join(b"".join(b"\\x%02x" % byte for byte in start) for start in starts)
+        self._plain, self._encodings = _re2(plain), [(found, _re2(found.pattern)) for found in encodings()]
+        self._any = _re2(b"|".join([*(encoding.pattern for encoding, _ in self._encodings), plain]))
 
-    def spans(self, data: bytes, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, int, str]]:
-        """The start, end and kind of each credential that begins between `start` and `stop`."""
-        while (hit := self._trigger.search(data, start)) and (stop is None or hit.start() < stop):
-            if plain := self._whole.match(data, hit.start()):
-                span = plain.start(), plain.end(), self._kind(plain)
-            else:
-                span = self._encoded(data, hit.start())
-            if span:
-                yield span
-            start = max(hit.start() + 1, span[1] if span else 0)
+    def spans(self, data: bytes, start: int = 0, depth: int = 0) -> Iterator[Span]:
+        """Each credential from `start` on. An encoded one spans all the text around it, so spans can overlap."""
+        for hit in self._any.finditer(data, start):
+            first, end = hit.span()
+            for match in _beginning_in(self._plain, data, first, end):
+                yield from self._plain_at(data, match.start())
+            for encoding, pattern in self._encodings if depth < _MOST_ENCODINGS else ():
+                for match in _beginning_in(pattern, data, first, end):
+                    begin = encoding.start(data, match.start())
+                    text = encoding.decode(data[begin : match.start()], match.group())
+                    for kind in dict.fromkeys(kind for *_, kind in self.spans(text, 0, depth + 1)):
+                        yield begin, match.end(), f"{kind.partition(', in ')[0]}, in {encoding.name},"
 
     def scrub(self, data: bytes) -> bytes:
         """`data` with the marker in place of each credential. Valid JSON and XML stay valid."""
         pieces, done = [], 0
-        for start, end, _ in self.spans(data):
-            pieces += [data[done:start], MARKER]
-            done = end
+        for start, end, _ in sorted(self.spans(data)):
+            pieces += [data[done:start], MARKER] if start >= done else []
+            done = max(done, end)
         return b"".join([*pieces, data[done:]])
 
     def scrub_text(self, text: str) -> str:
@@ -125,42 +123,28 @@ class Scanner:
                 leaks += self._scan(file, shown, "", [MAX_UNPACKED_BYTES])
         return leaks
 
-    def _kind(self, match: re.Match[bytes]) -> str:
-        return self._kinds[(match.lastindex or 1) - 1]
-
-    def _encoded(self, data: bytes, at: int) -> tuple[int, int, str] | None:
-        """The credential whose base64 begins near `at`."""
-        run = re.compile(rb"(?:[\w+/-]" + _LINE_BREAK + rb")+").match(data, at, at + _REACH)
-        letters = re.compile(rb"\\[rn]|([\w+/-])").finditer(data, at, run.end() if run else at)
-        before = re.search(rb"[\w+/-]{0,4}\Z", data[max(at - 4, 0) : at])
-        back = len(before[0]) if before and data[max(at - 5, 0) : at].count(b"\\") == 0 else 0
-        places = [*range(at - back, at), *(letter.start() for letter in letters if letter[1])]
-        text = bytes(data[place] for place in places).translate(_FROM_URL_SAFE)
-        for padding in range(4):
-            padded = b"A" * padding + text
-            decoded = base64.b64decode(padded + b"A" * (-len(padded) % 4))
-            if found := next(filter(None, (self._whole.match(decoded, start) for start in range(9))), None):
-                first = max(found.start() * 4 // 3 - padding, 0)
-                last = min(-(-found.end() * 4 // 3) - padding, len(places))
-                return places[first], places[last - 1] + 1, f"{self._kind(found)}, in base64,"
-        return None
+    def _plain_at(self, data: bytes, at: int) -> Iterator[Span]:
+        yield from ((at, at + len(key), kind) for key, kind in self._exact.items() if data.startswith(key, at))
+        shapes = [(kind, start + rest) for kind, start, rest in _SHAPES if data.startswith(start, at)]
+        if shapes and re.search(_WORD_START, data[max(at - 8, 0) : at]):
+            found = ((kind, re.compile(shape).match(data, at)) for kind, shape in shapes)
+            yield from ((at, match.end(), kind) for kind, match in found if match)
 
     def _scan(self, file: IO[bytes], name: str, member: str, budget: list[int]) -> list[Leak]:
-        lines: dict[str, int] = {}
-        window, line, start = file.read(_CHUNK), 1, 0
-        head = window[:4]
-        while window:
-            more = file.read(_CHUNK)
-            stop = len(window) - _REACH if more else len(window)
-            for at, _, kind in self.spans(window, start, stop):
-                if kind not in lines:
-                    lines[kind] = line + window.count(b"\n", 0, at)
+        head, places, offset, start = file.read(4), dict[str, int](), 0, 0
+        while True:
+            file.seek(offset)
+            last = len(window := file.read(_CHUNK + _REACH)) < _CHUNK + _REACH
+            for at, _, kind in self.spans(window, start):
+                if last or at < _CHUNK:
+                    places.setdefault(kind, offset + at)
+            if last:
+                break
             start = 16  # what comes before a key says whether it starts a word
-            line += window.count(b"\n", 0, stop - start) if more else 0
-            window = window[stop - start :] + more if more else b""
-        leaks = [Leak(name, kind, number, member) for kind, number in lines.items()]
-        if (plain := _text_of(file, head, member)) is not None:
-            leaks += {Leak(name, kind, None, member) for _, _, kind in self.spans(plain) if kind not in lines}
+            offset += _CHUNK - start
+        leaks = [Leak(name, kind, _line_at(file, place), member) for kind, place in places.items()]
+        if member.endswith(".xml"):
+            leaks += {Leak(name, kind, None, member) for *_, kind in self.spans(_runs(file)) if kind not in places}
         for inner, data in _members(file, head, name, budget):
             if member.count("!") >= MAX_DEPTH:
                 raise InputError(f"{name} nests archives more than {MAX_DEPTH} deep")
@@ -206,48 +190,80 @@ def redact(root: Path, keys: Iterable[str] = ()) -> list[Leak]:
     return leaks
 
 
-def _in_base64(start: bytes, shift: int) -> bytes:
-    """A pattern for `start` in base64 when `shift` bytes come before it, with line breaks anywhere."""
-    bits = "." * (8 * shift % 6) + "".join(f"{byte:08b}" for byte in start)
-    classes = []
-    for at in range(0, len(bits), 6):
-        known = bits[at : at + 6]
-        lead = known.count(".")
-        letters = "".join(c for value, c in enumerate(_BASE64) if f"{value:06b}".startswith(known[lead:], lead))
-        classes.append(f"[{letters.replace('+', '+=').replace('/', '/_').replace('=', chr(92) + '-')}]".encode())
-    return _LINE_BREAK.join(classes)
+@cache
+def _re2(pattern: bytes) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    return re2.compile(pattern, options)
 
 
-def _text_of(file: IO[bytes], head: bytes, member: str) -> bytes | None:
-    """The text as a reader sees it, where the bytes hide it: a slide's runs joined, or UTF-16."""
+def _beginning_in(pattern: Any, data: bytes, start: int, end: int) -> Iterator[Any]:
+    """The matches that begin between `start` and `end`, however far they go on."""
+    while start < end and (found := pattern.search(data, start, end + 64)) and found.start() < end:
+        yield (whole := pattern.match(data, found.start()))
+        start = whole.end()
+
+
+def _spellings(key: str) -> Iterator[bytes]:
+    """The forms of a key that `encodings` would not uncover."""
+    plain = key.encode(errors="replace")
+    yield from (plain, json.dumps(key)[1:-1].encode(), quote(plain, safe="").encode())
+    for shift in range(3 if len(plain) < SHORTEST_IN_BASE64 else 0):
+        yield b64encode(bytes(shift) + plain)[(shift * 4 + 2) // 3 : (shift + len(plain)) * 4 // 3]
+
+
+def _line_at(file: IO[bytes], place: int) -> int:
     file.seek(0)
-    if member.endswith(".xml"):
-        runs = re.findall(rb"<(?:\w+:)?t(?: [^<>]*)?>([^<]*)|</(?:\w+:)?(?:p|si)>|<a:br", file.read())
-        return b"".join(run or b"\n" for run in runs)
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return file.read(MAX_MEMBER_BYTES).replace(b"\0", b"")
-    return None
+    return 1 + sum(file.read(min(_CHUNK, place - done)).count(b"\n") for done in range(0, place, _CHUNK))
+
+
+def _runs(file: IO[bytes]) -> bytes:
+    """An Office part's text as a reader sees it, with each paragraph's runs joined."""
+    file.seek(0)
+    runs = re.findall(rb"<(?:(?:[awm]:)?t(?: [^<>]*)?>([^<]*)|/(?:[aw]:p|si)>|a:br)", file.read())
+    return b"".join(run or b"\n" for run in runs)
 
 
 def _members(file: IO[bytes], head: bytes, name: str, budget: list[int]) -> Iterator[tuple[str, bytes]]:
-    """What a ZIP or gzip file holds. A member that nobody could unpack is skipped; one past the limits is an error."""
-    damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+    """What an archive holds. A member that nobody could unpack is skipped; one past the limits is an error."""
+    limits = f"{MAX_MEMBER_BYTES >> 20} MiB a member and {MAX_UNPACKED_BYTES >> 20} MiB in all"
+    too_large = InputError(f"{name} cannot be scanned: it unpacks past the limits of {limits}")
     file.seek(0)
-    try:
-        archive = zipfile.ZipFile(file) if head == b"PK\x03\x04" else None
-    except damage:
-        return
-    entries = archive.infolist() if archive else [None] if head.startswith(b"\x1f\x8b") else []
-    declared = sum(entry.file_size for entry in entries if entry)
-    for entry in entries:
-        try:
-            with archive.open(entry) if archive and entry else gzip.open(file) as packed:
-                large = declared > MAX_UNPACKED_BYTES or (entry and entry.file_size > MAX_MEMBER_BYTES)
-                data = b"" if large else packed.read(MAX_MEMBER_BYTES + 1)
-        except damage:
-            continue
+    if head == b"PK\x03\x04":
+        archive = _unless_damaged(partial(zipfile.ZipFile, file))
+        entries = archive.infolist() if archive else []
+        sizes = [entry.file_size for entry in entries]
+        if sum(sizes) > budget[0] or max(sizes, default=0) > MAX_MEMBER_BYTES:
+            raise too_large
+        readers = [(entry.filename, partial(_unzipped, archive, entry)) for entry in entries]
+    else:
+        readers = [("its content", partial(_inflated, file, head))] if head.startswith((*_PACKERS, *_ZLIB)) else []
+    for inner, read in readers:
+        data = _unless_damaged(read) or b""
         budget[0] -= len(data)
-        if large or len(data) > MAX_MEMBER_BYTES or budget[0] < 0:
-            limits = f"{MAX_MEMBER_BYTES >> 20} MiB a member and {MAX_UNPACKED_BYTES >> 20} MiB in all"
-            raise InputError(f"{name} cannot be scanned: it unpacks past the limits of {limits}")
-        yield entry.filename if entry else "its content", data
+        if len(data) > MAX_MEMBER_BYTES or budget[0] < 0:
+            raise too_large
+        yield inner, data
+
+
+def _unzipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    with archive.open(entry) as packed:
+        return packed.read(MAX_MEMBER_BYTES + 1)
+
+
+def _inflated(file: IO[bytes], head: bytes) -> bytes:
+    if head.startswith(_ZLIB):
+        return zlib.decompressobj().decompress(file.read(MAX_MEMBER_BYTES), MAX_MEMBER_BYTES + 1)
+    packer = next(module for magic, module in _PACKERS.items() if head.startswith(magic))
+    return import_module(packer).open(file).read(MAX_MEMBER_BYTES + 1)
+
+
+def _unless_damaged(read: Callable[[], Any]) -> Any:
+    try:
+        return read()
+    except MemoryError:
+        raise
+    except Exception:  # each format has errors of its own
+        return None

@@ -105,6 +105,7 @@ NO_CONCLUSION = {
     "hidden": lambda slide: slide._element.set("show", "0"),
     "only a heading": lambda slide: setattr(slide.placeholders[1], "text", ""),
     "filler": lambda slide: setattr(slide.placeholders[1], "text", "Lorem ipsum dolor sit amet, consectetur"),
+    "off the topic": lambda slide: setattr(slide.placeholders[1], "text", "Bake potatoes, adding butter and chives"),
     "keywords": lambda slide: setattr(slide.placeholders[1], "text", "background problem method results summary"),
     "a blank picture": lambda slide: (
         setattr(slide.placeholders[1], "text", ""),

@@ -2,15 +2,21 @@ import base64
 import gzip
 import io
 import json
+import lzma
 import random
+import textwrap
 import zipfile
+import zlib
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from slideproof.base.errors import InputError
 from slideproof.validators import secrets
+from slideproof.validators.gates.credentials import no_credentials
+from slideproof.validators.opening import open_run
 from slideproof.validators.secrets import MARKER, Scanner, redact
+from support.book_runs import changed, honest_turns, write_book_run
 
 OWN = "made-up/own+key-0123456789"
 BODY = "Zq7" * 16
@@ -38,6 +44,16 @@ HIDING_PLACES = {
     "split runs": lambda key: zipped(slide=f"<a:p><a:t>{key[:2]}</a:t><a:t>{key[2:]}</a:t></a:p>"),
     "gzip": lambda key: gzip.compress(key.encode() + b" " * 500),
     "utf-16": lambda key: key.encode("utf-16"),
+    "utf-16 with no mark": lambda key: f"KEY={key}".encode("utf-16-be"),
+    "base64 twice": lambda key: base64.encodebytes(base64.encodebytes(f"{'x ' * 20}{key}\n".encode())),
+    "base64 below a word": lambda key: b"Make\nYWJj\n" + base64.b64encode(key.encode()),
+    "hex": lambda key: json.dumps(textwrap.fill(f"KEY={key}\n".encode().hex(), 60)).encode(),
+    "one JSON escape": lambda key: f'"a\\n{key[:2]}\\u{ord(key[2]):04x}{key[3:]}"'.encode(),
+    "JSON escapes in JSON": lambda key: json.dumps("".join(f"\\u{ord(c):04X}" for c in key)).encode(),
+    "an address": lambda key: ("https://example.org/?key%3D" + "".join(f"%{ord(c):02X}" for c in key)).encode(),
+    "entities": lambda key: f"<t>{key[0]}&#{ord(key[1])};&#x{ord(key[2]):x};{key[3:]}</t>".encode(),
+    "xz": lambda key: lzma.compress(key.encode() + b" " * 500),
+    "git object": lambda key: zlib.compress(b"blob 9\0" + key.encode() + b" " * 500),
     "across chunks": lambda key: b" " * (2**20 - 9) + key.encode() + b" " * 2**14,
 }
 
@@ -62,6 +78,18 @@ def test_base64_at_any_offset_is_scrubbed_and_json_stays_valid(before, key, wrap
     assert len(cleaned) <= len(line) - len(key) + len(MARKER)
 
 
+@given(st.binary(max_size=9), st.text("abcXYZ", min_size=7, max_size=24))
+def test_a_short_key_is_found_in_base64(before, letters):
+    key = f"{letters}7"
+    assert MARKER in Scanner([key]).scrub(base64.b64encode(before + key.encode() + b"\xff"))
+
+
+@pytest.mark.parametrize("key", [OWN, *SHAPED])
+def test_no_place_between_two_reads_hides_a_key(tmp_path, key):
+    for form in (key.encode(), base64.b64encode(key.encode())):
+        assert all(scan(tmp_path, b" " * (2**18 - back) + form + b" " * 9000) for back in range(-8, 90, 7))
+
+
 def test_images_hashes_and_prose_raise_no_alarm(tmp_path):
     noise = random.Random(0).randbytes(6_000_000)
     prose = b" task-ant-colony-optimisation risk-" + b"0a" * 32 + b" sk-learn EMPTY lm-studio "
@@ -72,6 +100,14 @@ def test_images_hashes_and_prose_raise_no_alarm(tmp_path):
 def test_the_line_is_named(tmp_path):
     [leak] = scan(tmp_path, (b"x" * 999 + b"\n") * 3000 + OWN.encode())
     assert str(leak) == "the run's own key in kept, line 3001"
+
+
+def test_a_repository_in_the_workspace_is_scanned_but_not_one_that_holds_the_run(tmp_path):
+    run = write_book_run(tmp_path, "claude", changed(honest_turns()))
+    for repository, status in ((".git", "pass"), ("workspace/.git", "fail")):
+        (run / repository).mkdir()
+        (run / repository / "config").write_text(SHAPED[0])
+        assert no_credentials(open_run(run)).status == status
 
 
 def test_a_key_in_a_name_is_redacted(tmp_path):

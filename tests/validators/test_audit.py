@@ -44,6 +44,8 @@ def replace_in(path, old, new):
         (lambda run: (run / "prompt.txt").write_text("x"), ("tampered", "prompt.txt is changed")),
         (lambda run: (run / "prompt.txt").unlink(), ("incomplete", "prompt.txt is missing")),
         (lambda run: (run / "workspace/report.html").touch(), ("tampered", "workspace/report.html is added")),
+        (lambda run: (run / "workspace/etc").symlink_to("/etc"), ("tampered", "workspace/etc is added")),
+        (lambda run: os.mkfifo(run / "pipe"), ("tampered", "pipe is added")),
         (lambda run: (run / "manifest.json").unlink(), ("unsealed", "it has no manifest.json")),
         (lambda run: (run / "manifest.json").write_text("[]"), ("tampered", "manifest.json is unreadable")),
         (lambda run: replace_in(run / "manifest.json", "seal/1", "seal/2"), ("tampered", "its format")),
@@ -81,6 +83,15 @@ def test_a_seal_survives_git_zip_reports_and_caches(tmp_path):
     for name in ("report.html", ".DS_Store"):
         (moved / name).touch()
     assert problems(moved) == []
+
+
+def test_a_link_that_was_sealed_may_be_lost_but_not_turned(tmp_path):
+    (link := tmp_path / "skill").symlink_to("/skills/pptx")
+    assert problems(small_run(tmp_path)) == []
+    link.unlink()
+    assert problems(tmp_path) == []
+    link.symlink_to("/skills/other")
+    assert problems(tmp_path) == [("tampered", "skill is changed")]
 
 
 def test_trust_refuses_unsigned_foreign_and_resealed_runs(tmp_path):

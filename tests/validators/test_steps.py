@@ -1,11 +1,14 @@
 """Every honest variety passes, and every run with one defect fails the gate that it should, for the right reason."""
 
+import io
 import json
 import tracemalloc
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from PIL import Image, ImageDraw
 from slideproof.validators.judge import validate
 from support.book_cases import BUILT, INVOKED, LOADED, SAVED, SEEN, false_cases, honest_cases
 from support.book_runs import (
@@ -13,6 +16,7 @@ from support.book_runs import (
     GRID,
     LINK,
     RUNTIMES,
+    SKILL,
     STAND_IN,
     WORKSPACE,
     Turn,
@@ -91,6 +95,49 @@ def test_a_slash_prompt_alone_is_unproven(tmp_path):
     assert gate.status == "unproven" and "/pptx" in gate.reason
 
 
+def test_a_slash_prompt_counts_with_the_runtimes_listing_and_a_whole_read(tmp_path):
+    def gates(name, listed=True, **lines):
+        turn = read(f"{LINK}/SKILL.md", STAND_IN["SKILL.md"], **lines)
+        run = write_book_run(tmp_path / name, "claude", changed(TURNS, invoke=turn))
+        return set(judged(rewritten(run, '"skills"', '"slash_commands"' if listed else '"skills"')).failures)
+
+    assert gates("whole") == set()
+    assert gates("unlisted", listed=False) == {INVOKED}
+    assert gates("part", last=3) == {INVOKED, LOADED}
+
+
+def test_a_look_with_no_bytes_must_wait_for_the_grid_that_replaces_another(tmp_path):
+    late = replace(TURNS["thumbnail"], late=1)
+    assert failures(tmp_path / "first", "kimi-2", thumbnail=late) == {}
+    again = [TURNS["thumbnail"], TURNS["build"], late]
+    assert "still being made" in failures(tmp_path / "again", "kimi-2", thumbnail=again)[SEEN]
+    assert failures(tmp_path / "bytes", "kimi-0.31", thumbnail=again) == {}
+
+
+def test_an_image_shrunk_by_dropping_pixels_passes(tmp_path):
+    ruled = Image.new("L", (1300, 900), "white")
+    for y in range(0, 900, 13):
+        ImageDraw.Draw(ruled).line((0, y, 1300, y))
+    ruled.save(kept := io.BytesIO(), "JPEG")
+    ruled.resize((400, 277), Image.Resampling.NEAREST).save(seen := io.BytesIO(), "PNG")
+    turns = changed(TURNS, look=look(GRID, seen.getvalue()))
+    assert judged(write_book_run(tmp_path, "claude", turns, grid=kept.getvalue())).passed
+
+
+@everywhere
+def test_a_run_whose_records_name_no_workspace_passes(tmp_path, runtime):
+    turns = changed(TURNS, read=read(f"{SKILL}/html2pptx.md", STAND_IN["html2pptx.md"]))
+    run = rewritten(write_book_run(tmp_path, runtime, turns), f'"cwd":"{WORKSPACE}",', "")
+    (run / "runtime.json").unlink(missing_ok=True)
+    assert not judged(rewritten(run, f"skill: {WORKSPACE}/.claude/skills/pptx", f"skill: {SKILL}")).failures
+
+
+def test_claude_need_not_flag_what_its_words_say(tmp_path):
+    assert judged(rewritten(write_book_run(tmp_path, "claude", changed(TURNS)), ',"is_error":false', "")).passed
+    run = write_book_run(tmp_path, "claude", changed(TURNS, build={"ok": False}))
+    assert BUILT in judged(rewritten(run, ',"is_error":true', "")).failures
+
+
 def test_only_claude_keeps_its_folder_between_commands(tmp_path):
     moved = {
         "write": [write("src/b.js", BUILD_JS.replace("'./", "'../").replace("'output", "'../output")), bash("cd src")]
@@ -115,7 +162,7 @@ def test_a_generated_script_is_read_from_the_run_unless_it_changed_again(tmp_pat
 @pytest.mark.parametrize(
     ("damage", "reason"),
     [
-        (lambda lines: lines[:-1], "no final result"),
+        (lambda lines: lines[:-2], "no final result"),
         (lambda lines: lines[:-3], "has no result"),
         (lambda lines: [*lines[:-1], lines[-1][:20]], "not JSON"),
         (lambda lines: [*lines[:3], b"Warning: hello", *lines[3:]], "line 4 of the stream is malformed"),
@@ -129,6 +176,13 @@ def test_a_cut_or_malformed_stream_fails(tmp_path, runtime, damage, reason):
     (stream,) = write_book_run(tmp_path, runtime, changed(TURNS)).glob("*_stream.jsonl")
     stream.write_bytes(b"\n".join(damage(stream.read_bytes().splitlines())))
     assert reason in judged(tmp_path).failures[f"{runtime.partition('-')[0]}_run_succeeded"].reason
+
+
+@everywhere
+def test_only_the_older_kimi_has_ended_once_it_answers(tmp_path, runtime):
+    (stream,) = write_book_run(tmp_path, runtime, changed(TURNS)).glob("*_stream.jsonl")
+    stream.write_bytes(b"\n".join(stream.read_bytes().splitlines()[:-1]))
+    assert judged(tmp_path).passed == (runtime == "kimi-0.31")
 
 
 @everywhere
@@ -238,7 +292,7 @@ def test_a_workspace_that_was_mounted_elsewhere_passes(tmp_path, runtime):
     assert not judged(rewritten(run, WORKSPACE, "/workspace")).failures
 
 
-@pytest.mark.parametrize(("said", "wrote"), [("ok ", True), ("File written ", True), ("File not written ", False)])
+@pytest.mark.parametrize(("said", "wrote"), [("ok ", True), ("Write successful ", True), ("File not written ", False)])
 def test_kimi_may_word_a_write_differently(tmp_path, said, wrote):
     run = write_book_run(tmp_path, "kimi-2", changed(TURNS))
     assert judged(rewritten(run, "Wrote 1 bytes ", said)).passed == wrote

@@ -3,6 +3,8 @@
 import posixpath
 from fnmatch import fnmatchcase
 
+from msgspec.structs import replace
+
 from ...base.errors import InputError
 from ...base.files import read_json
 from ..evidence import Evidence
@@ -11,7 +13,7 @@ from ..record import RECEIPT_FILE, RUN_FILE
 from ..steps import Deed, History, follow
 from ..steps.looking import judge_look
 from ..steps.witness import model_made
-from ..steps.world import UNKNOWN
+from ..steps.world import UNKNOWN, Launch
 from ..verdict import GateResult, Pointer, failed, passed, unproven
 
 _DONE = {
@@ -28,6 +30,7 @@ _NOT_DONE = {
     "run": "no command runs the skill's {file}, directly or through a script that the agent wrote",
     "look": "no call shows the model {file}",
 }
+_BY_PROMPT = "the prompt's slash command, which the runtime lists, and the hash of SKILL.md as the agent then read it"
 _ENDED_BY_SIGNAL = (130, 137, 143)
 
 
@@ -50,12 +53,22 @@ def run_succeeded(evidence: Evidence) -> GateResult:
         return failed(f"the runtime exited with code {code}", Pointer(exit_file))
     if call := history.unanswered:
         return failed(f"the stream is cut off: a {call.name} call has no result", Pointer(stream, call.line))
-    if history.end is None or (evidence.runtime == "kimi" and not history.answered):
+    if not (last := _last_word(evidence, history)):
         return failed("the stream is cut off: it has no final result", Pointer(stream, history.lines or None))
     if not history.calls:
-        return failed("the agent made no tool call", Pointer(stream, history.end.line))
+        return failed("the agent made no tool call", Pointer(stream, last))
     reason = f"the runtime ended well after {history.calls} tool calls"
-    return passed(reason, Pointer(stream, history.end.line), Pointer(exit_file), proof="the stream and the exit code")
+    return passed(reason, Pointer(stream, last), Pointer(exit_file), proof="the stream and the exit code")
+
+
+def _last_word(evidence: Evidence, history: History) -> int:
+    """The line that ends the run, or 0. Kimi 2.x can go on after an answer; 0.31, which has no opening line, cannot."""
+    if evidence.runtime == "kimi" and not history.answer:
+        return 0
+    if history.end:
+        return history.end.line
+    ends_by_answering = evidence.runtime == "kimi" and not history.start and not evidence.record
+    return history.answer if ends_by_answering and history.answer == history.lines else 0
 
 
 def step_taken(evidence: Evidence, name: str) -> GateResult:
@@ -78,6 +91,8 @@ def _steps(evidence: Evidence) -> dict[str, GateResult]:
     for index, step in enumerate(steps):
         words = {"skill": evidence.protocol.fill("$skill"), "file": evidence.protocol.fill(step.file or "")}
         deeds = _attempts(history, step)
+        if step.do == "invoke" and not deeds and _loaded_by_prompt(evidence, history):
+            deeds = [replace(deed, proof=_BY_PROMPT, order=0) for deed in _attempts(history, replace(step, do="load"))]
         try:
             deed, flaw = _proof(evidence, history, step, deeds, floor, previous)
             uses = [_attempts(history, later) for later in steps[index + 1 :] if later.do == "run"]
@@ -86,6 +101,10 @@ def _steps(evidence: Evidence) -> dict[str, GateResult]:
                 floor, previous = deed.order, _DONE[step.do].format(**words)
                 if step.do == "read" and last_use is not None and last_use < deed.order:
                     flaw = "it was read only after the script that it explains had run"
+                elif (
+                    step.do != "invoke" and evidence.record is None and (step.file or "SKILL.md") in history.world.edits
+                ):
+                    flaw = "the agent changed that file afterwards"  # in our format, the hashes after the run show it
             results[step.gate] = _receipt_problem(evidence, step) or _result(evidence, step, deed, flaw, words)
         except InputError as error:
             results[step.gate] = unproven(str(error))
@@ -109,6 +128,8 @@ def _proof(
     if step.do == "look":
         deed, flaw = judge_look(evidence, history, step, deeds, floor, previous)
     else:
+        if step.library:  # once the agent has called it, only its calls count
+            deeds = [deed for deed in deeds if deed.launch and deed.launch.called] or deeds
         judged = [(deed, deed.flaw or _run_flaw(evidence, history, step, deed)) for deed in deeds]
         sound = [deed for deed, flaw in judged if not flaw]
         if deed := next((deed for deed in sound if deed.began > floor), None):
@@ -126,6 +147,8 @@ def _run_flaw(evidence: Evidence, history: History, step: Step, deed: Deed) -> s
     files = history.world.files
     if any(path not in files or files[path].id != id for path, id in launch.as_kept.items()):
         return "the stream does not show what the agent's script held when it ran"
+    if step.library and not launch.called and _made_otherwise(evidence, history, step, launch):
+        return "it was loaded but never called, so something else made the result"
     if not step.takes:
         return ""
     wanted = history.path(evidence.protocol.fill(step.takes))
@@ -137,6 +160,15 @@ def _run_flaw(evidence: Evidence, history: History, step: Step, deed: Deed) -> s
     if launch.imported and any(posixpath.basename(wanted) in arg for arg in launch.args):
         return ""
     return f"it was not given {evidence.protocol.fill(step.takes)}"
+
+
+def _made_otherwise(evidence: Evidence, history: History, step: Step, launch: Launch) -> bool:
+    """A library that only ran counts, unless the run shows another maker. Ours start with no outputs, so they do."""
+    made = (history.path(evidence.protocol.fill(name)) for name in step.makes)
+    world = history.world
+    return evidence.record is not None or any(
+        path not in launch.inputs and (path in world.written or world.last_named(path)) for path in made
+    )
 
 
 def _output_flaw(evidence: Evidence, history: History, step: Step, sound: list[Deed]) -> str:
@@ -202,6 +234,12 @@ def _result(evidence: Evidence, step: Step, deed: Deed | None, flaw: str, words:
         return failed(f"line {deed.line} does not show that {claim}: {flaw}".replace(UNKNOWN, "?"), here)
     pinned = "the skill's hashes before and after" if evidence.record else "the receipt's hash"
     return passed(claim, here, proof=deed.proof + (f", and {pinned}" if step.do == "run" else ""))
+
+
+def _loaded_by_prompt(evidence: Evidence, history: History) -> bool:
+    """Claude Code loads a skill that the prompt starts with before the model is asked, and prints nothing of it."""
+    listed = history.start is not None and evidence.protocol.fill("$skill") in history.start.commands
+    return evidence.record is None and listed and _slash_prompt(evidence)
 
 
 def _slash_prompt(evidence: Evidence) -> bool:

@@ -5,8 +5,11 @@ instead counts when its words, its slide's words and its place in the deck agree
 """
 
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from msgspec import Struct
 
 from ...documents.wording import LANGUAGES, section_label
 from .shown import ShownSlide, Text
@@ -40,7 +43,8 @@ _SIGNS = {
     " generali* quality significant* percent 优于 超过 超越 达到 提升 提高 准确率 基线 最佳 数据集 降低 刷新",
     "conclusion": "future further next plan plans will open* promis* impact* legacy foundation* enough suffic*"
     " overall showed shown presented demonstrat* contribut* first extend* direction* implication* matter* remember"
-    " paves lesson* beyond changed alone 未来 意义 影响 贡献 表明 奠定 证明 足够 开启",
+    " paves lesson* beyond changed alone discussion final parting nutshell key_points key_messages"
+    " 未来 意义 影响 贡献 表明 奠定 证明 足够 开启",
 }
 _PLACES = {"background": (0, 0.5), "method": (0, 0.85), "results": (0.3, 1), "conclusion": (0.8, 1)}
 _NOT_A_SECTION = re.compile(
@@ -48,19 +52,22 @@ _NOT_A_SECTION = re.compile(
 )
 _FILLER = re.compile(r"lorem ipsum|click to (add|edit)|\b(todo|tbd|placeholder)\b|(text|content) goes here")
 _SET_UP = "setup set_up setting* configuration* hyperparameter* training_details implementation_details 设置"
-_LEAST_WORDS, _LONGEST_LIST = 5, 20
+_LEAST_WORDS, _LONGEST_LIST, _MOST_UNKNOWN = 5, 20, 0.7
 
 
-class _Read(NamedTuple):
+class _Read(Struct):
     number: int
     heading: str
     labels: list[str]
     body: str
     has_content: bool
+    has_exhibit: bool = False
 
 
-def find_sections(slides: Sequence[ShownSlide], wanted: Sequence[str], title: str | None) -> dict[str, int]:
-    """The slide of each wanted section that has one. `title` is the paper's, if there is a paper."""
+def find_sections(
+    slides: Sequence[ShownSlide], wanted: Sequence[str], title: str | None, paper: Callable[[], Iterable[str]] = tuple
+) -> dict[str, int]:
+    """The slide of each wanted section that has one. `title` is the paper's, and `paper` gives its pages' text."""
     read = [_read(slide) for slide in slides]
     options: dict[str, list[tuple[int, int]]] = {section: [] for section in ("title", *_NAMES)}
     opening = slides[: 1 if read and read[0].has_content and _named(read[0]) else 2]  # none after the talk has begun
@@ -77,7 +84,29 @@ def find_sections(slides: Sequence[ShownSlide], wanted: Sequence[str], title: st
                 for section in sections - unmet:
                     options[section].append((rank, slide.number))
         divider = (divider if _is_set_up(slide) else set()) if slide.has_content else named
-    return _assign({section: [number for _, number in sorted(options[section])] for section in wanted})
+    stems = {slide.number: _stems(f"{slide.heading} {slide.body}") for slide in read}
+
+    @cache
+    def fits(number: int) -> bool:
+        slide = next((slide for slide in read if slide.number == number), None)
+        others = (found for other, found in stems.items() if other != number)
+        return not slide or slide.has_exhibit or _on_topic(slide.body, title or "", others, paper)
+
+    return _assign({section: [number for _, number in sorted(options[section])] for section in wanted}, fits)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in content_words(text) if len(word) > 3 or not word.isascii()}
+
+
+def _on_topic(body: str, title: str, slides: Iterable[set[str]], paper: Callable[[], Iterable[str]]) -> bool:
+    """It has a word of the title, or enough of its words are on other slides or in the paper."""
+    own = _stems(body)
+    unknown = own.difference(*slides)
+    if own & _stems(title) or len(unknown) <= _MOST_UNKNOWN * len(own):
+        return True
+    pages = [_stems(page) for page in paper()]
+    return not pages or len(unknown.difference(*pages)) <= _MOST_UNKNOWN * len(own)
 
 
 def _read(slide: ShownSlide) -> _Read:
@@ -104,25 +133,40 @@ def _read(slide: ShownSlide) -> _Read:
         distinct = {word for word in distinct if not _hits(" ".join(_NAMES.values()), word)}  # a list of keywords
     weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in distinct)
     has_content = weight >= _LEAST_WORDS or slide.has_exhibit
-    return _Read(slide.number, " ".join(head.paragraphs[:lines]), [text.text for text in labels], body, has_content)
+    heading = " ".join(head.paragraphs[:lines])
+    return _Read(slide.number, heading, [text.text for text in labels], body, has_content, slide.has_exhibit)
 
 
 def _hits(cues: str, text: str) -> int:
     """How many of `cues` are in `text`. In a cue, `*` stands for any ending and `_` for a space."""
-    spaced = " " + " ".join(re.findall(rf"[{HAN}]+|[^\W_{HAN}]+", fold(text))) + " "
-    forms = (f" {cue} ".replace("* ", "").replace("_", " ") if cue.isascii() else cue for cue in cues.split())
-    return sum(form in spaced for form in forms)
+    spaced = _spaced(text)
+    return len([form for form in _forms(cues) if form in spaced])
 
 
-def _is_label(text: str, section: Any) -> bool:
-    """Whether `text` is the section's name in one of the languages that our own decks are made in."""
-    return any(fold(section_label(section, language)) in fold(text).split("\n") for language in LANGUAGES)
+@lru_cache(256)
+def _spaced(text: str) -> str:
+    return " " + " ".join(re.findall(rf"[{HAN}]+|[^\W_{HAN}]+", fold(text))) + " "
+
+
+@cache
+def _forms(cues: str) -> list[str]:
+    return [f" {cue} ".replace("* ", "").replace("_", " ") if cue.isascii() else cue for cue in cues.split()]
+
+
+@cache
+def _labels(section: Any) -> set[str]:
+    """The section's name in each of the languages that our own decks are made in."""
+    return {fold(section_label(section, language)) for language in LANGUAGES}
 
 
 def _named(slide: _Read) -> set[str]:
     """Words that name three sections or more are a list of keywords, or a menu, and name none."""
     in_heading, in_labels = (
-        {section for section, cues in _NAMES.items() if _hits(cues, text) or _is_label(text, section)}
+        {
+            section
+            for section, cues in _NAMES.items()
+            if _hits(cues, text) or _labels(section) & {*fold(text).split("\n")}
+        }
         for text in (slide.heading, "\n".join(slide.labels))
     )
     named = (in_heading if len(in_heading) < 3 else set()) | (in_labels if len(in_labels) < 3 else set())
@@ -150,7 +194,9 @@ def _stated(slide: _Read, place: float, from_end: int) -> set[str]:
         states = len(words(slide.heading)) >= 3
         placed = first <= place <= last or (section == "conclusion" and from_end <= 2)
         expected = (section == "conclusion" and from_end == 1) or (section == "background" and place == 0)
-        if placed and (in_title or states) and 2 * in_title + in_body + (expected and states) >= 3:
+        if placed and 2 * in_title + in_body + (expected and bool(in_title or states)) >= (
+            3 if in_title or states else 5
+        ):
             found.add(section)
     return found
 
@@ -171,13 +217,13 @@ def _is_cover(slide: ShownSlide, title: str | None) -> bool:
     return any(len(foreign_words(part, lead)) <= 0.3 * len(content_words(part)) for part in parts)
 
 
-def _assign(options: dict[str, list[int]]) -> dict[str, int]:
+def _assign(options: dict[str, list[int]], fits: Callable[[int], bool]) -> dict[str, int]:
     """As many sections as possible, each on a slide of its own."""
     owners: dict[int, str] = {}
 
     def seat(section: str, tried: set[int]) -> bool:
         for slide in sorted(options[section], key=lambda slide: slide in owners):
-            if slide not in tried:
+            if slide not in tried and fits(slide):
                 tried.add(slide)
                 if slide not in owners or seat(owners[slide], tried):
                     owners[slide] = section

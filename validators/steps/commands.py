@@ -3,7 +3,8 @@
 import json
 import posixpath
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from .programs import Program
 from .shell import Outcome, Shell
@@ -30,11 +31,7 @@ _WRAPPERS = {
 }
 _RUNNERS = ("uv", "poetry", "pipenv", "conda", "pdm")  # RUNNER run COMMAND
 _RUNNER_VALUES = ("--with", "--with-requirements", "--python", "-p", "--project", "-n", "--name")
-_INTERPRETERS = {
-    "bash": re.compile(r"(ba|z|da)?sh"),
-    "python": re.compile(r"python[\d.]*"),
-    "javascript": re.compile(r"node(js)?|bun|tsx"),
-}
+_INTERPRETERS = re.compile(r"(?P<bash>(ba|z|da)?sh)|(?P<python>python[\d.]*)|(?P<javascript>node(js)?|bun|tsx)")
 _SUFFIXES = {".py": "python", ".js": "javascript", ".cjs": "javascript", ".mjs": "javascript"}
 _INLINE = {"bash": r"-[a-z]*c[a-z]*", "python": r"-[uBIs]*c", "javascript": r"-e|-p|-pe|--eval|--print"}
 _NO_RUN = {"bash": r"-n", "python": r"-V|-h", "javascript": r"-c|--check|-v|-h"}
@@ -49,8 +46,8 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
         return _call_function(shell, argv, place)
     if (outcome := _builtin(shell, argv[0], args, place)) is not None:
         return outcome
-    folders = [""] if "/" in argv[0] else shell.variables.get("PATH", UNKNOWN).split(":")
-    for path in (shell.path(posixpath.join(folder, argv[0])) for folder in folders):
+    folders = [""] if "/" in argv[0] else shell.variables.get("PATH", "").split(":")
+    for path in (shell.path(posixpath.join(folder, argv[0])) for folder in folders if folder or "/" in argv[0]):
         file = shell.world.files.get(path)
         if (path.startswith(SKILL) and "/" in argv[0] and name.endswith(tuple(_SUFFIXES))) or (
             file and (file.origin or file.text is not None)
@@ -163,7 +160,7 @@ def _interpret(shell: Shell, language: str, args: list[str], place: Place, stdin
 def _run_source(shell: Shell, source: str, language: str, argv: list[str], place: Place) -> Outcome:
     if language == "bash":
         return replace(shell.fork(**_positional(argv)), functions={}, options=set()).run(source, place)
-    Program(shell.fork(), language, argv, place, execute).run(source)
+    Program(shell=shell.fork(), language=language, argv=argv, place=place, execute=execute).run(source)
     return Outcome()
 
 
@@ -173,7 +170,7 @@ def _positional(argv: list[str]) -> dict[str, str]:
 
 
 def _language(program: str) -> str | None:
-    return next((language for language, pattern in _INTERPRETERS.items() if pattern.fullmatch(program)), None)
+    return found.lastgroup if (found := _INTERPRETERS.fullmatch(program)) else None
 
 
 def _after_options(args: list[str], with_value: tuple[str, ...]) -> list[str]:

@@ -1,13 +1,12 @@
 """What following a trace yields."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
-from ..streams import Call, End, Malformed, Result
+from ..streams import Call, End, Malformed, Result, Start
 from .world import Launch, World
 
 
-@dataclass(eq=False)
-class Deed:
+class Deed(Struct, eq=False):
     """An attempt at a step. It is proof unless it has a `flaw`."""
 
     kind: str  # a step's `do`
@@ -22,18 +21,19 @@ class Deed:
     launch: Launch | None = None
     result: Result | None = None  # a look, without its image
     file_id: int = -1
+    raced: bool = False  # a look that was answered while an earlier call was still replacing the image
 
 
-@dataclass
-class History:
+class History(Struct):
     world: World
     workspace: str
-    deeds: list[Deed] = field(default_factory=list)
+    deeds: list[Deed] = []
     malformed: Malformed | None = None
     unanswered: Call | None = None
+    start: Start | None = None
     end: End | None = None  # the last one, unless the agent went on after it
     calls: int = 0
-    answered: bool = False  # the agent spoke after its last call
+    answer: int = 0  # the line of its last words, if no call came after them
     lines: int = 0
 
     def path(self, name: str) -> str:

@@ -3,7 +3,7 @@
 import contextlib
 import posixpath
 import re
-from itertools import islice
+from itertools import islice, pairwise
 
 from ...base.errors import InputError
 from ...base.files import read_json
@@ -29,14 +29,16 @@ def _book_folders(evidence: Evidence, name: str, link: str) -> tuple[str, list[s
     named, skills = [], []
     with contextlib.suppress(InputError):
         named += filter(None, [evidence.receipt.skill_path])
-    with contextlib.suppress(InputError, LookupError, TypeError, ValueError, AttributeError):
-        command = read_json(evidence.file("command.json"))
-        skills.append(str(command[command.index("--skills-dir") + 1]))
+    with contextlib.suppress(InputError, TypeError):
+        for option, value in pairwise(map(str, read_json(evidence.file("command.json")))):
+            skills += [value] * (option == "--skills-dir")
+            named += [value] * (option == "--add-dir" and posixpath.basename(value.rstrip("/")) == name)
     with contextlib.suppress(InputError, LookupError, TypeError):
         skills.append(str(read_json(evidence.file("runtime.json"))["skills_dir"]))
-    skills = skills if evidence.runtime == "kimi" else []
-    stated = posixpath.dirname(skills[-1].rstrip("/")) if skills else "/workspace"
-    return _seen_workspace(evidence, link) or stated, [*named, *(f"{folder}/{name}" for folder in skills)]
+    skills = [folder.rstrip("/") for folder in skills] if evidence.runtime == "kimi" else []
+    stated = [posixpath.dirname(folder) for folder in skills if folder.startswith("/") and "/kimi-skills" in folder]
+    workspace = _seen_workspace(evidence, link) or (stated[-1] if stated else _mentioned_workspace(evidence))
+    return workspace, [*named, *(f"{folder}/{name}" for folder in skills)]
 
 
 def _seen_workspace(evidence: Evidence, link: str) -> str:
@@ -53,3 +55,10 @@ def _seen_workspace(evidence: Evidence, link: str) -> str:
             case _:
                 pass
     return ""
+
+
+def _mentioned_workspace(evidence: Evidence) -> str:
+    """Where no record names the workspace, it is the first folder of that name in a call."""
+    targets = (event.target for event in evidence.trace if isinstance(event, Call))
+    found = (re.search(r"(?<![\w./-])(/[\w.@+-]+){0,40}?/workspace(?![\w.-])", target) for target in targets)
+    return next((match[0] for match in found if match), "/workspace")

@@ -5,9 +5,9 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ...base.errors import InputError
@@ -15,7 +15,7 @@ from ...base.files import read_text
 from ..evidence import Evidence
 from ..protocol import Step
 from ..skilltext import skill_body_sha256, text_sha256
-from ..streams import Call, End, Malformed, Result, Said, SkillBody, TaskEnd
+from ..streams import Call, End, Malformed, Result, Said, SkillBody, Start, TaskEnd
 from .commands import run_file
 from .deeds import Deed, History
 from .folders import agent_folders
@@ -24,13 +24,12 @@ from .reading import Reading, holds_pinned, is_pinned
 from .shell import Shell
 from .world import SKILL, UNKNOWN, Effects, Launch, Place, TooIntricate, World
 
-_REFUSED = re.compile(r"Read-only file system|Permission denied|EROFS|EACCES")
+_REFUSED = r"Read-only file system|Permission denied|EROFS|EACCES"
 _FILE_NAME = re.compile(r"[\w./-]{1,200}\.(?:pptx|jpe?g|png)\b")
 _MOST_OUTPUT = 2**18
 
 
-@dataclass
-class _Turn:
+class _Turn(Struct):
     call: Call
     result: Result | None = None
     end: TaskEnd | None = None
@@ -74,6 +73,7 @@ class _Follower:
                 result = self.trace.reread(item.result) if item.on_disk else item.result
                 if item.end:
                     result.ok, result.text, result.task = item.end.ok, item.end.text, None
+                self.world.answered = item.end.line if item.end else result.line
                 self._act(result)
         return history
 
@@ -85,7 +85,7 @@ class _Follower:
             history.lines = event.line
             match event:
                 case Call():
-                    history.calls, history.end, history.answered = history.calls + 1, None, False
+                    history.calls, history.end, history.answer = history.calls + 1, None, 0
                     turns[event.id] = _Turn(event)
                     queue.append(turns[event.id])
                 case Result() if turn := turns.get(event.call.id):
@@ -101,7 +101,9 @@ class _Follower:
                 case SkillBody():
                     queue.append(event)
                 case Said():
-                    history.answered = True
+                    history.end, history.answer = None, event.line
+                case Start():
+                    history.start = event
                 case End():
                     history.end = event
                 case Malformed():
@@ -126,6 +128,7 @@ class _Follower:
                 flaw = "" if result.ok and result.image is not None else "the call returned no image"
                 deed = self._did("look", path, result.line, flaw)
                 deed.result, deed.file_id = replace(result, text="", image=None), world.id(path)
+                deed.raced = world.replaced.get(path, 0) > result.line
             case "read":
                 self._read(result, path)
             case "write" if result.ok:
@@ -206,7 +209,7 @@ class _Follower:
         output = output if len(output) < 2 * _MOST_OUTPUT else output[:_MOST_OUTPUT] + output[-_MOST_OUTPUT:]
         read_only = record is not None and record.sandbox != "none"
         world.effects.failed = not result.ok and not result.task
-        world.effects.refused = bool(_REFUSED.search(output)) if read_only else False
+        world.effects.refused = bool(re.search(_REFUSED, output)) if read_only else False
         home = re.match(r"/root|/(Users|home)/[^/]+", self.history.workspace)
         cwd = posixpath.join(self.cwd, str(call.arguments.get("cwd") or "."))
         shell = Shell(world, posixpath.normpath(cwd), {"HOME": home[0] if home else UNKNOWN})
@@ -247,7 +250,7 @@ class _Follower:
                 flaw = _edited(launch.edits)
             elif launch.origin != step.file:
                 flaw = f"{launch.path.replace(SKILL, 'the skill')} is not the pinned file, nor an unchanged copy of it"
-            elif (launch.imported or step.library) and not launch.called:
+            elif launch.idle or (launch.imported and not launch.called and not step.library):
                 flaw = "it was loaded but never called"
             elif not launch.imported and {"-h", "--help", "--version"} & set(launch.args):
                 flaw = "it was only asked for its help"

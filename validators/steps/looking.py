@@ -1,7 +1,6 @@
 """Whether the image that reached the model is the one that the run kept."""
 
 import base64
-import binascii
 import io
 import posixpath
 from pathlib import Path
@@ -11,7 +10,7 @@ from ...base.files import read_bytes
 from ..evidence import Evidence
 from ..protocol import Step
 from .deeds import Deed, History
-from .witness import image_sent
+from .witness import images_sent
 
 _MAX_BYTES, _MAX_PIXELS = 64 * 2**20, 80_000_000
 _SMALLEST_SIDE = 256  # a copy whose longer side is shorter shows too little to inspect
@@ -58,18 +57,19 @@ def _judge_sheet(
 def _image_flaw(evidence: Evidence, deed: Deed, kept: bytes, *, current: bool, named: bool) -> str:
     assert deed.result is not None
     call, image = deed.result.call, evidence.trace.reread(deed.result).image or ""
-    if image and "://" not in image[:40]:
-        try:
-            seen = [base64.b64decode(image)]
-        except (binascii.Error, ValueError):
-            return "its image is not valid base64"
-    elif evidence.record:
-        if not (seen := image_sent(evidence, call.id)):
-            return "the gateway's record shows no image sent in answer to it"
-    else:
+    try:
+        seen = [base64.b64decode(image)] if image and "://" not in image[:40] else []
+    except ValueError:
+        return "its image is not valid base64"
+    if evidence.record:
+        if not (seen := images_sent(evidence, call.id, seen)):
+            return "the gateway's record shows no image sent in answer to it, in a request that the model answered"
+    elif not seen:
         deed.proof = "the path and the order, since the stream holds no image bytes"
         if call.arguments.get("region"):
             return "only a region of it was shown"
+        if deed.raced:
+            return "it was answered while the image was still being made again"
         return "" if current else "the image was made again afterwards, and not looked at"
     if kept in seen:
         deed.proof = "the image's bytes"
@@ -84,8 +84,11 @@ def looks_the_same(seen: bytes, kept: bytes) -> bool:
     """Whether `seen` is `kept`, scaled or compressed."""
     from PIL import Image, ImageChops
 
+    def opened(data: bytes) -> Image.Image:
+        return Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "WEBP", "GIF"))
+
     try:
-        copy, original = (Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "WEBP", "GIF")) for data in (seen, kept))
+        copy, original = opened(seen), opened(kept)
         if (
             max(copy.width * copy.height, original.width * original.height) > _MAX_PIXELS
             or max(copy.size) < min(_SMALLEST_SIDE, max(original.size))
@@ -93,10 +96,16 @@ def looks_the_same(seen: bytes, kept: bytes) -> bool:
         ):
             return False
         size = _COMPARED_WIDTH, min(max(round(_COMPARED_WIDTH * original.height / original.width), 1), 2000)
-        small = []
-        for image in (copy, original):
+
+        def small(image: Image.Image) -> Image.Image:
             drafted = image.draft("L", (size[0] * 4, size[1] * 4))
-            small.append(image.convert("L").resize(size, Image.Resampling.BILINEAR, drafted[1] if drafted else None))
-        return not any(ImageChops.difference(*small).histogram()[_MOST_DIFFERENCE + 1 :])
+            return image.convert("L").resize(size, Image.Resampling.BILINEAR, drafted[1] if drafted else None)
+
+        def matches(image: Image.Image) -> bool:
+            return not any(ImageChops.difference(shown, small(image)).histogram()[_MOST_DIFFERENCE + 1 :])
+
+        shrunk, shown = copy.size, small(copy)
+        # Dropping pixels makes thin lines vanish or thicken, so such a copy is compared with one made the same way.
+        return matches(original) or matches(opened(kept).resize(shrunk, Image.Resampling.NEAREST))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return False

@@ -5,21 +5,22 @@ import re
 
 from .world import UNKNOWN, Effects, Launch
 
-_FAILURE = re.compile(
-    r"^[ \t]*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|npm (ERR|error)|Killed|usage: )"
-    r"|^[ \t]*throw |\berror:|command not found|No such file or directory|Cannot find module|can't open file"
-    r"|Permission denied|Segmentation fault|(?<!\b0 )\b(failed|FAILED)\b"
-    r"|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]",
-    re.M,
+_CRASH = r"(?m)^[ \t]*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|throw )"
+_TROUBLE = (
+    r"(?m)^[ \t]*(npm (ERR|error)|Killed|usage: )|\berror:|command not found|No such file or directory"
+    r"|Cannot find module|can't open file|Permission denied|Segmentation fault"
+    r"|(?<!\b0 )\b(failed|FAILED)\b(?![:=] ?0\b)"
+    r"|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]"
 )
-_PREVIEW = re.compile(r"Tool output exceeded \d+ characters; showing a preview only")  # Kimi 0.31
+_PREVIEW = r"Tool output exceeded \d+ characters; showing a preview only"  # Kimi 0.31
 _SHORTEST_PHRASE = 4
 _NO_OUTPUT = "Command executed successfully."  # Kimi's words for it
 
 
 def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str | None) -> str:
     """Why the call does not show that `launch` succeeded. Empty if it does."""
-    place, failure = launch.place, _FAILURE.search(output)
+    place, crash = launch.place, re.search(_CRASH, output)
+    failure = crash or re.search(_TROUBLE, output)
     names = [posixpath.basename(path) for path in (launch.path, launch.program) if path]
     blamed = failure is not None and any(re.search(rf"{re.escape(name)}(:\d|\", line|')", output) for name in names)
     phrases = [max(phrase.split(UNKNOWN), key=len).strip() for phrase in [*launch.prints, prints or ""]]
@@ -33,9 +34,9 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str
         return "" if not launch.last and not blamed and failure and (spoke or went_on) else "the command failed"
     if spoke and not blamed:
         return ""
-    if _PREVIEW.match(output):
+    if re.match(_PREVIEW, output):
         return "the stream holds only the start of the command's output, without its exit status"
-    swallowed = launch.imported and (blamed or effects.programs == 1)
+    swallowed = launch.imported and (crash or launch.may_swallow) and (blamed or effects.programs == 1)
     if failure and (not place.decisive or swallowed or (prints and place.shown and effects.programs == 1)):
         line = output[output.rfind("\n", 0, failure.end() - 1) + 1 :].partition("\n")[0].strip()
         return f"the call succeeded, but its output shows a failure: {line[:120]!r}"

@@ -4,50 +4,50 @@ import posixpath
 import re
 from collections import ChainMap
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from .shell import Outcome, Shell
 from .syntax import parse
 from .walker import Library, Scope, Walker, as_list, as_string
-from .world import UNKNOWN, Launch, Place
+from .world import UNKNOWN, Launch, Place, path_tail
 
 _SAME_PATH = {"str", "String", "abspath", "realpath", "realpathSync", "normalize", "normpath", "fspath", "absolute"}
 _SAME_PATH |= {"as_posix", "fileURLToPath", "pathToFileURL", "expanduser", "toString"}
 _WRITES = {"writeFile", "writeFileSync", "createWriteStream", "toFile", "save", "savefig", "write_text", "write_bytes"}
 _WRITES |= {"appendFile", "appendFileSync", "unlink", "unlinkSync", "rmSync"}
 _WRITES_TEXT = {"write_text", "writeFileSync"}
-_COPIES = re.compile(r"shutil\.copy\w*|.*\b(copyFile(Sync)?|cpSync)")
+_COPIES = {"copy", "copy2", "copyfile", "copytree", "copyFile", "copyFileSync", "cpSync"}
 _COPIES_LITERAL = re.compile(r"""\b(?:copy\w*|cpSync|move|rename\w*)\(\s*["']([^"'\n]{1,300})["']""")
-_MOVES = re.compile(r"shutil\.move|os\.(rename|replace)|.*\brenameSync")
-_STARTS = re.compile(
-    r"(subprocess\.|sp\.)?(run|call|check_call|check_output|Popen)|os\.system|(.*\.)?(exec|execFile|spawn)Sync"
-    r"|((cp|child_process)\.)?(exec|execFile|spawn)"
-)
+_MOVES = {"shutil.move", "os.rename", "os.replace", "renameSync"}
+_STARTS = {"run", "call", "check_call", "check_output", "Popen", "system", "exec", "execFile", "spawn"}
+_STARTS_ANYWHERE = {"execSync", "execFileSync", "spawnSync"}
+_STARTERS = {"", "subprocess", "sp", "os", "cp", "child_process"}  # where the plainer names start a program
+_PASSES_ERRORS_ON = r"process\.exit\([1-9]|exitCode *= *[1-9]|sys\.exit\([^0)]"
 _CHECKED = {"check_call", "check_output", "execSync", "execFileSync"}
 
 
-@dataclass
-class _Emptied:
+class _Emptied(Struct):
     """A file that was opened for writing, and what has been written to it if all of that is known."""
 
     path: str
     text: str = ""
 
 
-@dataclass
-class Program(Walker):
+class Program(Walker, kw_only=True):
     language: str
     argv: list[str]
     place: Place
     execute: Callable[[Shell, list[str], Place], Outcome]
-    _libraries: list[Launch] = field(default_factory=list)
-    _search: list[str] = field(default_factory=list)
-    _writes: list[str] = field(default_factory=list)
-    _modules: dict[str, Any] = field(default_factory=dict)
+    _libraries: list[Launch] = []
+    _search: list[str] = []
+    _writes: list[str] = []
+    _modules: dict[str, Any] = {}
     _foreign: str = ""  # why a deck that it saves does not come of the skill, unless it calls the skill
     _source: str = ""
-    _named_before: set[str] = field(default_factory=set)
+    _named_before: set[str] = set()
 
     def run(self, source: str) -> None:
         variable = "PYTHONPATH" if self.language == "python" else "NODE_PATH"
@@ -56,6 +56,13 @@ class Program(Walker):
         self._module(source, self.argv[0], main=True)
         for launch in self._libraries:
             launch.program, launch.writes, launch.last = self.argv[0], self._writes, True
+            launch.may_swallow = bool(re.search(r"\b(catch|except)\b", source)) and not re.search(
+                _PASSES_ERRORS_ON, source
+            )
+            stem = re.escape(posixpath.basename(launch.path).partition(".")[0])
+            launch.idle = not launch.called and (
+                not self.argv[0] or bool(re.search(rf"\b{stem}(\.js)?(['\"]\))?\(", source))
+            )
 
     def _module(self, source: str, path: str, *, main: bool) -> Any:
         self.shell.world.spend(len(source) // 50 + 20)
@@ -72,6 +79,7 @@ class Program(Walker):
     ) -> Any:
         shell, first = self.shell, args[0] if args else None
         subject = owner if isinstance(owner, str) else first
+        module, moves = dotted.rpartition(".")[0], dotted in _MOVES or name in _MOVES
         if name in ("require", "import", "import_module") and isinstance(first, str):
             return self.load(first, scope)
         if dotted == "require.resolve" or (name == "URL" and isinstance(first, str)):
@@ -102,13 +110,11 @@ class Program(Walker):
             self.execute(
                 shell, ["python", as_string(first), *map(as_string, as_list(scope["sys.argv"])[1:])], self.place
             )
-        elif _STARTS.fullmatch(dotted[-200:]) and args:
+        elif args and (name in _STARTS_ANYWHERE or (name in _STARTS and module in _STARTERS)):
             self._start(name, args, named)
-        elif (_COPIES.fullmatch(dotted[-200:]) or _MOVES.fullmatch(dotted[-200:])) and len(args) > 1:
+        elif len(args) > 1 and (moves or (name in _COPIES and (module == "shutil" or not name.islower()))):
             self._forget_if_only_copied(as_string(first))
-            self.execute(
-                shell, ["mv" if _MOVES.fullmatch(dotted[-200:]) else "cp", *map(as_string, args[:2])], self.place
-            )
+            self.execute(shell, ["mv" if moves else "cp", *map(as_string, args[:2])], self.place)
         elif name in _WRITES or (name in ("open", "ZipFile") and _opens_to_write(owner, args, named)):
             content = (
                 [*([owner] if isinstance(owner, str) else []), *args, None, None][1] if name in _WRITES_TEXT else None
@@ -126,7 +132,7 @@ class Program(Walker):
     def _forget_if_only_copied(self, path: str) -> None:
         """A program may have made any file that it names, but not one that it names only to copy it."""
         once = path in _COPIES_LITERAL.findall(self._source) and self._source.count(posixpath.basename(path)) == 1
-        if once and (tail := re.sub(r"^(\.*/)+", "", path)) not in self._named_before:
+        if once and (tail := path_tail(path)) not in self._named_before:
             self.shell.world.named.pop(tail, None)
 
     def _write(self, path: str, content: Any) -> None:

@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ..skilltext import text_sha256
 
@@ -35,12 +36,11 @@ def holds_pinned(output: str, pin: str) -> bool:
     return False
 
 
-@dataclass
-class Reading:
+class Reading(Struct):
     """The lines of one file that the agent has been shown, each with the order of its latest page."""
 
     pin: str
-    lines: dict[int, tuple[str, int]] = field(default_factory=dict)
+    lines: dict[int, tuple[str, int]] = {}
 
     def add_numbered(self, page: str, order: int) -> None:
         self.lines |= {int(number): (line, order) for number, line in _NUMBERED.findall(page)}

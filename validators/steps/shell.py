@@ -1,9 +1,9 @@
 """Follows a shell command through its lists, pipes, branches and redirections, down to the programs that it starts."""
 
 import re
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from . import words
@@ -11,38 +11,37 @@ from .syntax import child, parse, parts, text
 from .world import UNKNOWN, Place, TooIntricate, World
 
 _MAX_DEPTH, _MAX_ROUNDS = 12, 40
+_PLAIN = re.compile(r"[\w./=:,+-]+")  # a word that no expansion changes
 _PASSES_TEXT_ON = re.compile(r"(tail|head(?! +-(n ?)?\d\b)|cat|tee|sed -n \S+p\S?)(\s[^>]*)?$|grep +-\w*v")
-_FAILS = re.compile(r"(^|[;{(\n])\s*(false|(exit|return)( +([1-9]\d*|\$\?))?)[\s;})]*$")
+_FAILS = r"(^|[;{(\n])\s*(false|(exit|return)( +([1-9]\d*|\$\?))?)[\s;})]*$"
 _QUIET_TEST = re.compile(r"(\[|!|\(\(|(test|grep|cmp|diff|which|type|command)\b)|.*(2|&)> */dev/null|.*/dev/null 2>&1")
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, frozen=True):
     ok: bool | None = None  # None when only running it would tell
     output: str = UNKNOWN
     file: str = ""  # the output is this file, unchanged
 
 
-@dataclass
-class _Item:
+class _Item(Struct):
     """One command of a list, with the operator before it."""
 
     operator: str
     node: Node
-    redirects: list[Node] = field(default_factory=list)
+    redirects: list[Node] = []
 
     @property
     def source(self) -> str:
         return " ".join(map(text, [self.node, *self.redirects]))
 
 
-@dataclass
-class Shell:
+class Shell(Struct):
     world: World
     cwd: str
-    variables: dict[str, str] = field(default_factory=dict)
-    functions: dict[str, Node] = field(default_factory=dict)
-    options: set[str] = field(default_factory=set)  # errexit, pipefail
-    folders: list[str] = field(default_factory=list)  # pushd's stack
+    variables: dict[str, str] = {}
+    functions: dict[str, Node] = {}
+    options: set[str] = set()  # errexit, pipefail
+    folders: list[str] = []  # pushd's stack
     depth: int = 0
     exited: bool = False
     may_have_exited: bool = False  # with success, so that what follows may never run
@@ -96,7 +95,7 @@ class Shell:
             if self.exited or (operator, ok) in (("&&", False), ("||", True)):
                 continue
             skippable = operator == "||" and ok is None
-            rescued = any(later[0].operator == "||" and not _FAILS.search(text(later[-1].node)) for later in rest)
+            rescued = any(later[0].operator == "||" and not re.search(_FAILS, text(later[-1].node)) for later in rest)
             then = text(rest[0][0].node) if rest and rest[0][0].operator == "&&" else "" if rest else place.then
             here = replace(place, sure=sure, decisive=place.decisive and not rescued, then=then)
             outcome = self.pipeline(pipeline, here.maybe if skippable else here)
@@ -190,6 +189,10 @@ class Shell:
         return Outcome()
 
     def word(self, node: Node, place: Place) -> str:
+        if _PLAIN.fullmatch(raw := text(node)):
+            self.world.spend(5)
+            return raw
+
         def substitute(inner: Node) -> str:
             return self.fork().block(inner.children, replace(place.masked, shown=False)).output.rstrip("\n")
 
@@ -215,7 +218,7 @@ class Shell:
         others = [node for node in nodes if node.type in ("elif_clause", "else_clause")]
         body = [node for node in nodes[then:] if node not in others]
         ok = self.block(nodes[:then], place.masked).ok if then else True
-        if ok is None and others and _FAILS.search(text(others[-1]).replace("else", ";", 1)) and len(others) == 1:
+        if ok is None and others and re.search(_FAILS, text(others[-1]).replace("else", ";", 1)) and len(others) == 1:
             ok = True  # the other branch would have failed the call
         if ok is not False:
             self.block(body, place if ok else place.maybe)

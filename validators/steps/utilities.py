@@ -9,14 +9,14 @@ from .words import unescape
 from .world import SKILL, UNKNOWN, Place
 
 # Any other program that is given one of the skill's own files is taken to have changed it.
-_READ_ONLY = re.compile(
-    r"\[|ack|ag|awk|base64|basename|bat|chmod|cksum|cmp|column|comm|cut|df|diff|du|[ef]?grep|eslint|expand|fd|file|fold"
-    r"|hexdump|identify|jq|ls|md5(sum)?|od|openssl|paste|pr|rev|rg|sha\d*sum|sleep|sort|stat|strings|tac|test|touch|tr"
-    r"|tree|type|uniq|wait|wc|xxd"
+_READ_ONLY = (
+    " [ ack ag awk base64 basename bat chmod cksum cmp column comm cut df diff du egrep eslint expand fd fgrep file"
+    " fold grep hexdump identify jq ls md5 md5sum od openssl paste pr rev rg sha1sum sha256sum sha512sum shasum sleep"
+    " sort stat strings tac test touch tr tree type uniq wait wc xxd "
 )
-_IN_PLACE = re.compile(r"-[a-zA-Z]*i.*|--in-place.*|inplace")
-_SUBSTITUTION = re.compile(r"s(.)((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1(g?)")
-_LITERAL = re.compile(r"(?:\\[^(){}+?|\w]|[^\\*\[^$])+")
+_IN_PLACE = r"-[a-zA-Z]*i.*|--in-place.*|inplace"
+_SUBSTITUTION = r"s(.)((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1(g?)"
+_LITERAL = r"(?:\\[^(){}+?|\w]|[^\\*\[^$])+"
 
 
 def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: str | None) -> Outcome:
@@ -43,7 +43,7 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
         case "rm" | "unlink":
             for operand in operands:
                 world.remove(shell.path(operand, follow=operand.endswith("/")))
-        case "sed" | "gsed" | "perl" | "awk" | "ruby" if any(map(_IN_PLACE.fullmatch, args)):
+        case "sed" | "gsed" | "perl" | "awk" | "ruby" if any(re.fullmatch(_IN_PLACE, arg) for arg in args):
             _edit_in_place(shell, name, args)
         case "cat" | "head" | "tail" | "sed" | "nl" | "less" | "more":
             return _show(shell, name, args, place, stdin)
@@ -64,12 +64,12 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
                     _maybe_changed(shell, path, how, folders=True)
         case "mkdir":
             world.folders.update(paths)
-        case _ if not _READ_ONLY.fullmatch(name):
-            world.start_program([*args, *map(posixpath.basename, args)])
+        case _ if f" {name} " not in _READ_ONLY:
+            world.start_program({*args, *(arg.rpartition("/")[2] for arg in args)})
             how = " ".join(args)
             unpacks = name == "unzip" or (name == "tar" and bool(re.match(r"-?\w*x", how)))
-            for arg in args:
-                _maybe_changed(shell, shell.path(arg.removeprefix("of=")), how, folders=unpacks)
+            for path in [*paths, *(shell.path(arg[3:]) for arg in args if arg.startswith("of="))]:
+                _maybe_changed(shell, path, how, folders=unpacks)
     return Outcome()
 
 
@@ -132,7 +132,11 @@ def _edit_in_place(shell: Shell, name: str, args: list[str]) -> None:
 def _substitute(source: str, scripts: list[str]) -> str | None:
     """The result of `s/old/new/` commands whose patterns are plain text. None for any other script."""
     for script in scripts:
-        if not (command := _SUBSTITUTION.fullmatch(script)) or not _LITERAL.fullmatch(command[2]) or "&" in command[3]:
+        if (
+            not (command := re.fullmatch(_SUBSTITUTION, script))
+            or not re.fullmatch(_LITERAL, command[2])
+            or "&" in command[3]
+        ):
             return None
         old, new, most = unescape(command[2]), unescape(command[3]), -1 if command[4] else 1
         if old not in source or source.count(old) * len(new) > 2**20:

@@ -8,9 +8,9 @@ import posixpath
 import re
 from collections import ChainMap
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from .shell import Shell
@@ -29,26 +29,23 @@ _MOST_ROUNDS = 4
 _EXITS = re.compile(r"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
 
 
-@dataclass
-class Function:
+class Function(Struct):
     node: Node
     scope: Scope
     running: bool = False
 
 
-@dataclass
-class Library:
+class Library(Struct):
     """A file that was imported and whose text is not the agent's: one of the skill's, or one that is unknown."""
 
     launch: Launch
 
 
-@dataclass
-class Walker:
+class Walker(Struct, kw_only=True):
     """Evaluates a program's tree. A subclass says what its imports and its library calls do."""
 
     shell: Shell
-    handling: bool = field(default=False, kw_only=True)  # inside a handler, which runs only after a failure
+    handling: bool = False  # inside a handler, which runs only after a failure
 
     def load(self, name: str, scope: Scope) -> Any:
         raise NotImplementedError

@@ -29,8 +29,12 @@ def model_made(evidence: Evidence, deed: Deed) -> bool:
     return any(_letters(deed.tool) in call and target in call for call in evidence.shared(_said))
 
 
-def image_sent(evidence: Evidence, call_id: str) -> list[bytes]:
-    """The images that the model was sent in answer to a call."""
+def images_sent(evidence: Evidence, call_id: str, streamed: list[bytes]) -> list[bytes]:
+    """The images that the model was sent in answer to a call. `streamed` is what the stream holds, if anything."""
+    for exchange in reversed(evidence.shared(model_calls)) if streamed else ():
+        messages = exchange.request.messages if exchange.request else ()
+        if any(image.data in streamed for message in messages for image in message.images):
+            return streamed
     asked = False
     for exchange in evidence.shared(model_calls):
         if asked and (request := exchange.request) and (result := request.result(call_id)):

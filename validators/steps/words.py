@@ -11,18 +11,18 @@ from .world import UNKNOWN
 
 INLINE = "\2"
 
-_PARAMETER = re.compile(r"\$\{?(\w+|[@*?])(?:\[[0@]\])?(?:(:?[-=]|%%?|##?)(.*))?\}?", re.S)
-_IN_HEREDOC = re.compile(r"\\([$`\\])|\\\n|\$\w+|\$\{[^{}]*\}|\$\([^()]*\)|`[^`]*`")
-_HEREDOC_START = re.compile(r"""(?<!<)<<-? *(["']?)(\w+)\1""")
+_PARAMETER = r"(?s)\$\{?(\w+|[@*?])(?:\[[0@]\])?(?:(:?[-=]|%%?|##?)(.*))?\}?"
+_IN_HEREDOC = r"\\([$`\\])|\\\n|\$\w+|\$\{[^{}]*\}|\$\([^()]*\)|`[^`]*`"
+_HEREDOC_START = r"""(?<!<)<<-? *(["']?)(\w+)\1"""
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def unescape(raw: str) -> str:
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), raw, flags=re.S)
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), raw, flags=re.S) if "\\" in raw else raw
 
 
 def parameter(raw: str, variables: Mapping[str, str]) -> str:
-    if not (match := _PARAMETER.fullmatch(raw.strip())):
+    if not (match := re.fullmatch(_PARAMETER, raw.strip())):
         return UNKNOWN
     value, operand = variables.get(match[1]), (match[3] or "").removesuffix("}").strip("\"'")
     match match[2]:
@@ -46,7 +46,7 @@ def heredoc(body: str, variables: Mapping[str, str]) -> str:
             return match[1] or ""
         return parameter("$PWD" if match[0] == "$(pwd)" else match[0], variables)
 
-    return _IN_HEREDOC.sub(expand, body)
+    return re.sub(_IN_HEREDOC, expand, body)
 
 
 def heredocs_as_strings(source: str) -> str:
@@ -60,7 +60,7 @@ def heredocs_as_strings(source: str) -> str:
         return f'< "{INLINE}' + body.replace('"', '\\"') + '"'
 
     for line in lines:
-        result.append(_HEREDOC_START.sub(inline, line))
+        result.append(re.sub(_HEREDOC_START, inline, line))
     return "\n".join(result)
 
 

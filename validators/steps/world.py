@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from itertools import count
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 UNKNOWN = "\0"  # stands for text that the trace does not determine
 SKILL = "/\1skill"  # every folder in which the agent could see the skill is a link to this one
@@ -19,8 +21,7 @@ class TooIntricate(Exception):
     """A command that would take too long to follow. It proves nothing."""
 
 
-@dataclass(frozen=True)
-class File:
+class File(Struct, frozen=True):
     id: int  # a copy has the id of its source, and each write gives a new one
     text: str | None = None
     exact: bool = True  # False after an edit that could not be followed
@@ -28,8 +29,7 @@ class File:
     foreign: str = ""  # why it cannot have come of the skill
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """What the outcome of a call says about one command in it."""
 
     sure: bool = True  # it runs, unless something fails aloud first
@@ -48,37 +48,37 @@ class Place:
         return replace(self, sure=False, decisive=False, then="")
 
 
-@dataclass
-class Launch:
+class Launch(Struct):
     """A script was started, or a library loaded."""
 
     path: str
     origin: str | None
     place: Place
-    args: list[str] = field(default_factory=list)
-    inputs: dict[str, int] = field(default_factory=dict)  # the files that the arguments name, with their ids
+    args: list[str] = []
+    inputs: dict[str, int] = {}  # the files that the arguments name, with their ids
     imported: bool = False
     called: bool = False
+    idle: bool = False  # a one-liner only loaded it, or the call of it is never reached
+    may_swallow: bool = False  # that program catches errors, and can still exit with 0
     program: str = ""  # the agent's script, if it went through one
-    prints: list[str] = field(default_factory=list)  # what that script says once it is past the call
-    writes: list[str] = field(default_factory=list)
-    edits: list[str] = field(default_factory=list)  # the skill's files that had been changed by then
-    as_kept: dict[str, int] = field(default_factory=dict)  # scripts whose text was taken from the run folder
+    prints: list[str] = []  # what that script says once it is past the call
+    writes: list[str] = []
+    edits: list[str] = []  # the skill's files that had been changed by then
+    as_kept: dict[str, int] = {}  # scripts whose text was taken from the run folder
     moment: int = 0  # files with a higher id were made after it started
     last: bool = True  # no other program follows it in the call
 
 
-@dataclass
-class Effects:
+class Effects(Struct):
     """What one call did besides changing files."""
 
-    launches: list[Launch] = field(default_factory=list)
-    pages: list[tuple[str, int, int | None]] = field(default_factory=list)  # a skill's file was printed, from, to
-    shown: set[str] = field(default_factory=set)  # other files that were printed
-    echoed: list[str] = field(default_factory=list)
-    operands: list[str] = field(default_factory=list)  # of the last utility, whose output xargs may get
+    launches: list[Launch] = []
+    pages: list[tuple[str, int, int | None]] = []  # a skill's file was printed, from, to
+    shown: set[str] = set()  # other files that were printed
+    echoed: list[str] = []
+    operands: list[str] = []  # of the last utility, whose output xargs may get
     programs: int = 0
-    as_kept: dict[str, int] = field(default_factory=dict)
+    as_kept: dict[str, int] = {}
     fuel: int = 300_000
     failed: bool = False
     refused: bool = False  # the call's writes to the skill did not take effect
@@ -97,7 +97,8 @@ class World:
         self.folders: set[str] = set()
         self.written: set[str] = set()
         self.named: dict[str, int] = {}
-        self.line = 0
+        self.replaced: dict[str, int] = {}  # files that were written over, with the line at which that call ended
+        self.line = self.answered = 0  # of the call that is being followed, and of its end
         self.effects = Effects()
 
     def spend(self, amount: int = 1) -> None:
@@ -107,8 +108,10 @@ class World:
 
     def resolve(self, path: str, cwd: str, *, follow: bool = True) -> str:
         """The real path. With `follow` off, a link in the last place is left as it is."""
-        names = _normal(posixpath.join(cwd, path)).split("/")[1:]
-        real = ""
+        path = _normal(path if path.startswith("/") else f"{cwd}/{path}")
+        if not path.startswith(tuple(self.links)):
+            return path
+        names, real = path.split("/")[1:], ""
         for index, name in enumerate(names, 1):
             real = f"{real}/{name}"
             if follow or index < len(names):
@@ -191,7 +194,7 @@ class World:
     def name(self, words: Iterable[str], *, printed: bool = False) -> None:
         """A program was given, or printed, these words, so it may have made a file whose path ends in one."""
         for word in words:
-            tail = re.sub(r"^(\.*/)+", "", word[-300:].rpartition(UNKNOWN)[2].rpartition("=")[2])
+            tail = path_tail(word[-300:].rpartition(UNKNOWN)[2].rpartition("=")[2])
             if "\n" not in tail:
                 self.named[tail] = self.named.get(tail, 0) if printed else self.line
 
@@ -222,6 +225,8 @@ class World:
 
     def _put(self, path: str, file: File, *, edit: bool = True) -> None:
         if not edit or self._note_edit(path, file):
+            if edit and path in self.written:
+                self.replaced[path] = self.answered
             self.files[path] = file
             self.versions.setdefault(path, set()).add(file.id)
             self.written |= {path} if edit else set()
@@ -238,6 +243,11 @@ class World:
         else:
             self.edits.add(name)
         return True
+
+
+def path_tail(path: str) -> str:
+    """A path without its leading slashes and dots, which a program may take from anywhere."""
+    return re.sub(r"^(\.*/)+", "", path) if path.startswith((".", "/")) else path
 
 
 def _normal(path: str) -> str:

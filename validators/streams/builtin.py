@@ -59,6 +59,7 @@ class BuiltinReader(Reader):
         "run_skill_script": ("script", "script"),
         "read_file": ("read", "path"),
         "write_file": ("write", "path"),
+        "edit_file": ("edit", "path"),
         "view_image": ("look", "path"),
         "run_python": ("python", "code"),
     }

@@ -9,10 +9,10 @@ from msgspec import Raw, Struct, ValidationError
 from .events import End, Event, Result, Retry, Said, SkillBody, Start, TaskEnd, Tokens
 from .reader import Reader, decode
 
-_SKILL_BODY = re.compile(r"Base directory for this skill: ([^\r\n]*)\s*(.*)", re.S)
-_BACKGROUND = re.compile(r"Command (?:running in|.{0,80}?(?:moved to|backgrounded)).{0,40}?\bID:? ?([\w-]+)")
-_TASK_STATUS = re.compile(r"<status>(completed|failed|killed)</status>")
-_TASK_EXIT = re.compile(r"<exit_code>(-?\d+)</exit_code>")
+_SKILL_BODY = r"(?s)Base directory for this skill: ([^\r\n]*)\s*(.*)"
+_BACKGROUND = r"Command (?:running in|.{0,80}?(?:moved to|backgrounded)).{0,40}?\bID:? ?([\w-]+)"
+_TASK_STATUS = r"<status>(completed|failed|killed)</status>"
+_TASK_EXIT = r"<exit_code>(-?\d+)</exit_code>"
 
 
 class _Source(Struct):
@@ -106,7 +106,7 @@ class ClaudeReader(Reader):
                 ok = event.status == "completed" and not re.search(r"exit code [1-9]", event.summary)
                 yield TaskEnd(self.line, event.task_id, ok)
             case "result", _:  # an API error has the subtype "success"
-                ok = event.is_error is False and event.subtype in ("success", "")
+                ok = not event.is_error and event.subtype == "success" or (event.is_error, event.subtype) == (False, "")
                 yield End(self.line, ok, event.result or event.subtype)
             case _:
                 pass  # progress, hooks, rate limits: nothing in them can prove a step
@@ -127,7 +127,7 @@ class ClaudeReader(Reader):
         for block in _blocks(event.message.content):
             if block.type == "tool_result":
                 yield from self._result(block, event.tool_use_result)
-            elif block.type == "text" and (body := _SKILL_BODY.match(block.text)):
+            elif block.type == "text" and (body := re.match(_SKILL_BODY, block.text)):
                 yield SkillBody(self.line, body[1], body[2])
 
     def _result(self, block: _Block, details: Raw) -> Iterator[Event]:
@@ -137,15 +137,17 @@ class ClaudeReader(Reader):
             (part.source.data if isinstance(part.source, _Source) else "" for part in parts if part.type == "image"),
             None,
         )
-        result = Result(self.line, call, not block.is_error and not text.startswith("<tool_use_error>"), text, image)
+        failed = block.is_error or text.startswith("<tool_use_error>")
+        failed = failed or (block.is_error is None and text.startswith("Exit code "))
+        result = Result(self.line, call, not failed, text, image)
         if call.action == "shell" and result.ok:
             shell = decode(details, _ShellDetails) if bytes(details)[:1] == b"{" else _ShellDetails()
-            moved = _BACKGROUND.match(text)
+            moved = re.match(_BACKGROUND, text)
             result.task = shell.backgroundTaskId or (moved[1] if moved else None)
             result.ok = not (result.task or shell.interrupted or call.arguments.get("run_in_background"))
         yield result
-        if call.action == "poll" and result.ok and (status := _TASK_STATUS.search(text.partition("<output>")[0])):
-            code = _TASK_EXIT.search(text)
+        if call.action == "poll" and result.ok and (status := re.search(_TASK_STATUS, text.partition("<output>")[0])):
+            code = re.search(_TASK_EXIT, text)
             yield TaskEnd(self.line, call.target, status[1] == "completed" and (not code or code[1] == "0"), text)
 
 

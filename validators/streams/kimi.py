@@ -12,21 +12,20 @@ from msgspec import Struct
 from .events import Call, End, Event, Result, Retry, Said, Start, TaskEnd
 from .reader import Reader, decode, parse_arguments
 
-_CHANGED = re.compile(
-    r"(Wrote|Appended|Replaced) "
-    r"|(?!.*\b(not|no|failed|error|cannot|denied)\b)(ok\b|done\b|success|(the )?(file )?(\S+ )?(was |has been )?"
-    r"(wrote|written|created|saved|edited|updated)\b)",
-    re.I,
+_CHANGED = (  # the usual answers, or any other that speaks of no failure
+    r"(?s)(Wrote|Appended|Replaced) "
+    r"|(?!.*(\bE[A-Z]{4,}:|(?i:\b(not|no|cannot|must|denied|refused|invalid)\b|fail|error)))"
 )
 _WORKED = {
-    "Skill": re.compile(r'Skill "[^"]*" loaded'),
-    "Read": re.compile(r"(<system>.*?</system>\s*)?( *\d+\t|$)|[^\n]*\n[^\n]*\n", re.S),  # an error is one line
+    "Skill": r'Skill "[^"]*" loaded',
+    "Read": r"(?s)(<system>.*?</system>\s*)?( *\d+\t|$)|[^\n]*\n[^\n]*\n",  # an error is one line
     "Write": _CHANGED,
     "Edit": _CHANGED,
 }
 _REFUSED = re.compile(r'Invalid args for tool |Tool "[^"]*" (not found|was not run|failed|was (denied|blocked))')
 _COMMAND_FAILED = re.compile(
     r"(?<![\"'`])Command (failed with exit code|killed by timeout|cannot be empty)|Process exited with code [^0]"
+    r"|Command failed with exit code: -?\d+\.?\s*\Z"
     r"|^(Interrupted by user|Aborted before command started|description is required when)",
     re.M,
 )
@@ -120,7 +119,7 @@ class KimiReader(Reader):
             result.image = next((_image(url.url) for url in urls if url), None)
             result.ok = result.image is not None
         elif call.name in _WORKED:
-            result.ok = bool(_WORKED[call.name].match(text))
+            result.ok = bool(re.match(_WORKED[call.name], text))
         elif call.action == "shell":
             task, status = _TASK.search(text, 0, 2000), _STATUS.search(text, 0, 2000)
             if status and (task or status).start() == 0 and status[1] != "completed":

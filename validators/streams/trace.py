@@ -1,8 +1,9 @@
 """A stream on disk, read afresh on each pass so that memory does not grow with it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ...base.errors import InputError
 from .builtin import BuiltinReader
@@ -22,8 +23,7 @@ def stream_reader(runtime: str) -> Reader:
     return READERS[runtime]()
 
 
-@dataclass(frozen=True)
-class Trace:
+class Trace(Struct, frozen=True):
     """Iterate over it for the events of a run, in order."""
 
     path: Path
