@@ -1,6 +1,7 @@
 """`slideproof forge`, with `serve`, `client` and `init`."""
 
 import argparse
+import shlex
 import sys
 import threading
 from contextlib import ExitStack, suppress
@@ -21,9 +22,13 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "With no COMMAND it runs a campaign. Run the same command again, and it goes on where it stopped."
     _add_materials(parser)
-    parser.add_argument("--rounds", type=positive(int), default=12, metavar="N", help="edits to try (default: 12)")
-    parser.add_argument("--repeats", type=positive(int), default=1, metavar="N", help="attempts at a held-out task")
-    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument(
+        "--max-rounds", "--rounds", type=positive(int), default=12, metavar="N", help="edits to try (default: 12)"
+    )
+    parser.add_argument(
+        "--repeats", type=positive(int), default=1, metavar="N", help="attempts at a held-out task (default: 1)"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the search (default: 0)")
     parser.add_argument("--jobs", type=positive(int), default=2, metavar="N", help="runs at once (default: 2)")
     parser.add_argument("--shuffle-feedback", action="store_true", help="the control: mix up the feedback")
     parser.add_argument("--optimiser-model", "--optimizer-model", metavar="NAME", help="default: --model")
@@ -36,12 +41,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     serve.add_argument("--host", default="127.0.0.1", help="any but loopback needs SLIDEPROOF_FORGE_TOKEN")
     serve.add_argument("--port", type=int, default=8000, help="0 picks a free one (default: 8000)")
     serve.add_argument("--max-episodes", type=positive(int), default=32, metavar="N", help="at once (default: 32)")
-    serve.add_argument("--idle", type=positive(float), default=900, metavar="SECONDS", help="until an episode expires")
+    serve.add_argument(
+        "--idle", type=positive(float), default=900, metavar="SECONDS", help="until an episode expires (default: 900)"
+    )
     serve.set_defaults(act=_serve)
 
     client = commands.add_parser("client", help="play an episode with the reference client")
     client.add_argument("--url", help="the environment (default: start an offline one)")
-    client.add_argument("--smoke-test", action="store_true", help="only check reset, step and state")
+    client.add_argument("--smoke-test", "--smoke", action="store_true", help="only check reset, step and state")
     client.add_argument("--task", metavar="ID", help="default: the first training task")
     add_model_flags(client)
     client.set_defaults(act=_client)
@@ -70,6 +77,7 @@ def _add_materials(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--runtime", choices=("builtin", "kimi", "claude"), default="builtin", help="the executor")
     parser.add_argument("--judge-model", metavar="NAME", help="one that can see (default: --model)")
     parser.add_argument("--max-turns", type=positive(int), metavar="N", help="in one attempt")
+    parser.add_argument("--deadline", type=positive(float), metavar="SECONDS", help="for one attempt")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: a folder in runs/local")
     add_sandbox_flag(parser)
     add_json_flag(parser)
@@ -86,7 +94,8 @@ def _materials(args: argparse.Namespace) -> "Materials":
     from ..harness.options import ModelOptions, RunLimits, RunOptions
 
     model = ModelOptions(args.model, args.provider, args.base_url, rehearse=args.offline)
-    run = RunOptions(args.runtime, model=model, limits=RunLimits(max_turns=args.max_turns), sandbox=not args.no_sandbox)
+    limits = RunLimits(args.deadline, args.deadline, max_turns=args.max_turns)
+    run = RunOptions(args.runtime, model=model, limits=limits, sandbox=not args.no_sandbox)
     files = {"skill": args.skill, "tasks": args.tasks, "rubric": args.rubric, "references": args.reference}
     given = {name: value for name, value in files.items() if value}
     return Materials(**given, run=run, judge_model=args.judge_model, optimiser_model=args.optimiser_model)
@@ -98,7 +107,7 @@ def _campaign(args: argparse.Namespace) -> int:
     from ..harness.models import Budget
     from ..harness.trials import Schedule
 
-    search = Search(args.rounds, args.repeats, args.seed, args.shuffle_feedback)
+    search = Search(args.max_rounds, args.repeats, args.seed, args.shuffle_feedback)
     schedule = Schedule(args.jobs, budget=Budget(args.max_cost, args.max_tokens), sign=args.sign)
     summary = forge_skill(_materials(args), search, args.output, schedule, progress)
     if args.json:
@@ -124,7 +133,6 @@ def _arena(args: argparse.Namespace) -> "Arena":
     from ..harness.models import Budget
 
     workshop, folder = Workshop(_materials(args)), args.output or local_runs() / "forge-episodes"
-    workshop.protect_skill_from(folder)
     return Arena(workshop, folder, Budget(args.max_cost, args.max_tokens), args.max_steps or STEPS)
 
 
@@ -137,6 +145,7 @@ def _serve(args: argparse.Namespace) -> int:
     with serving(arena, door) as url:
         mode = "offline, with no model" if arena.workshop.offline else f"with {arena.workshop.models['executor']}"
         progress(f"Serving {url}, {mode}. Runs go to {arena.folder}. Stop with Ctrl-C.")
+        progress(f"To try it: slideproof forge client --url {url}")
         if args.json:
             print_json({"url": url, "offline": arena.workshop.offline, "folder": str(arena.folder)})
             sys.stdout.flush()
@@ -187,7 +196,14 @@ def _init(args: argparse.Namespace) -> int:
     if args.json:
         print_json({"folder": str(folder)})
     else:
-        print(plain(f"{folder} now holds skill/, tasks.json, rubric.json and reference.pptx."))
+        print(plain(f"{folder} now holds skill/, tasks.json, rubric.json and reference.pptx. Edit them, then run:"))
+        files = {
+            "--skill": "skill",
+            "--tasks": "tasks.json",
+            "--rubric": "rubric.json",
+            "--reference": "reference.pptx",
+        }
+        print(plain(shlex.join(["slideproof", "forge", *(f"{flag}={folder / name}" for flag, name in files.items())])))
     return 0
 
 

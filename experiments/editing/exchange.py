@@ -8,6 +8,7 @@ import msgspec
 from ...base.errors import InputError
 from ...base.files import write_atomic
 from ...validators.record import read_struct, write_struct
+from ..folders import whole_or_empty
 from .arms import RULES
 from .kinds.draft import DECK_FILE
 from .scores import Score, Scores
@@ -47,18 +48,17 @@ def export_tasks(
     folder: Path, selection: Selection | None = None, warn: Callable[[str], None] = lambda _: None
 ) -> list[EditTask]:
     """Write each task's files and instruction into a new or empty folder."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} is not empty. Give a new folder, so that no result is overwritten.")
     selection = selection or Selection()
-    tasks = make_tasks(selection, warn)
-    for task in tasks:
-        write_task(task, folder / task.id)
-    own = {task.original.file: task.original.data for task in tasks if task.original.file}
-    for name, data in own.items():
-        write_atomic(folder / ORIGINALS / name, data)
-    write_atomic(folder / "README.md", _README)
-    index = _Index(VERSION, selection.seed, selection.kinds, selection.sample, bool(own), list(map(_entry, tasks)))
-    write_struct(folder / INDEX_FILE, index)
+    with whole_or_empty(folder):
+        tasks = make_tasks(selection, warn)
+        for task in tasks:
+            write_task(task, folder / task.id)
+        own = {task.original.file: task.original.data for task in tasks if task.original.file}
+        for name, data in own.items():
+            write_atomic(folder / ORIGINALS / name, data)
+        write_atomic(folder / "README.md", _README)
+        index = _Index(VERSION, selection.seed, selection.kinds, selection.sample, bool(own), [*map(_entry, tasks)])
+        write_struct(folder / INDEX_FILE, index)  # last, so that an export that was killed cannot be scored
     return tasks
 
 

@@ -16,11 +16,12 @@ from ...documents.deck.deck import Deck
 from ...harness.models import Client, Endpoint, Usage
 from ...harness.models.meter import Meter
 from ...harness.trials import Attempt, Campaign, Job
+from ...validators.record import read_struct, write_struct
 from .offline.optimiser import revise_rules
 from .proposing import Briefing, ask_optimiser
 from .scoring import Opinion, Score, ask_judge
 from .style_files import StyleFiles, fingerprint, write_skill
-from .tasks import SlideTask, read_data
+from .tasks import SlideTask
 from .workshop import Workshop
 
 
@@ -37,7 +38,7 @@ class Bench:
         self.budget = campaign.schedule.budget
         self._results: dict[str, Result] = {}
         self._skills: dict[str, Path] = {}
-        self._consulted = sum((read_data(path, Usage) for path in self.folder.glob("spending/*.json")), Usage())
+        self._consulted = sum((read_struct(path, Usage) for path in self.folder.glob("spending/*.json")), Usage())
 
     def results(self, files: StyleFiles, tasks: Sequence[SlideTask], repeats: range = range(1)) -> list[list[Result]]:
         """For each task, a result for each repeat."""
@@ -68,7 +69,7 @@ class Bench:
             else:
                 files = revise_rules(told)
             write_json(self._proposal(round), {"briefing": msgspec.to_builtins(told), "files": files})
-        return read_data(self._proposal(round), _Proposal).files
+        return read_struct(self._proposal(round), _Proposal).files
 
     def has_proposal(self, round: int) -> bool:
         return self._proposal(round).is_file()
@@ -95,8 +96,8 @@ class Bench:
         if not path.is_file() and self.workshop.judge:
             with self._client(self.workshop.judge) as client:
                 opinion = ask_judge(client, evaluator.rubric, evaluator.reference, deck, task)
-            write_json(path, msgspec.to_builtins(opinion))
-        return read_data(path, Opinion)
+            write_struct(path, opinion)
+        return read_struct(path, Opinion)
 
     @contextmanager
     def _client(self, endpoint: Endpoint) -> Iterator[Client]:

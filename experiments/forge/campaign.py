@@ -54,7 +54,7 @@ def forge_skill(
         write_json(folder / "summary.json", summary)
         campaign.seal("forge")
         report = write_report(bench, searcher, summary, before, after)
-    return summary | {"folder": str(folder), "skill": str(skill), "report": str(report)}
+    return summary | {"folder": str(folder), "skill": str(skill), "report": str(folder / report.name)}
 
 
 def _summary(bench: Bench, searcher: Searcher, before: list[list[Result]], after: list[list[Result]]) -> dict[str, Any]:

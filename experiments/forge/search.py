@@ -103,6 +103,7 @@ class Searcher:
         except Exception as error:  # GEPA would log it and ask again
             self._error = error
             return candidate
+        self._say(f"Trying version {len(self.versions)}, an edit of version {parent.number}.")
         self.versions.append(Version(len(self.versions), files, parent))
         return files
 
@@ -121,6 +122,7 @@ class Searcher:
     def _measure_baseline(self) -> None:
         """The noise is the largest gain that trying the same skill again could show, at 95% confidence."""
         baseline, repeats = self.versions[0], self._search.repeats
+        self._say(f"Trying the baseline twice on the {len(self._validation)} validation tasks.")
         twice = self._bench.results(baseline.files, self._validation, range(2 * repeats))
         baseline.validation, again = [row[:repeats] for row in twice], [row[repeats:] for row in twice]
         gain = stats.mean([b - a for a, b in zip(totals(baseline.validation), totals(again), strict=True)])

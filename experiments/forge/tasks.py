@@ -3,15 +3,15 @@
 import re
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from ...base.errors import InputError
-from ...base.files import read_json, sha256_bytes
+from ...base.files import sha256_bytes
+from ...validators.record import read_struct
 
-T = TypeVar("T")
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 CHARTS = ("column", "bar", "line")
@@ -20,7 +20,7 @@ _Row = Annotated[list[str | int | float], Meta(min_length=1, max_length=12)]
 
 
 class SlideTask(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    id: Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}\Z")]
+    id: str
     brief: Annotated[str, Meta(min_length=1)]
     split: Split | None = None
     topic: str = ""
@@ -39,24 +39,15 @@ class SlideTask(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
         return msgspec.json.encode(msgspec.structs.replace(self, split=None)).decode()
 
 
-def read_data(path: Path, shape: type[T]) -> T:
-    try:
-        value = msgspec.convert(read_json(path), shape)
-        msgspec.json.encode(value)
-    except (msgspec.ValidationError, UnicodeEncodeError) as error:
-        raise InputError(f"{path}: {error}") from error
-    return value
-
-
 def load_tasks(path: Path) -> dict[Split, list[SlideTask]]:
     """The tasks by split. One that names none goes to the smallest, in an order that its id alone decides."""
-    tasks = read_data(path, list[SlideTask])
+    tasks = read_struct(path, list[SlideTask])
     if len(tasks) > MAX_TASKS:
         raise InputError(f"{path} has {len(tasks)} tasks, and the limit is {MAX_TASKS}")
     seen: dict[str, SlideTask] = {}
     for task in tasks:
         if problem := _problem(task):
-            raise InputError(f"{path}: the task {task.id} {problem}")
+            raise InputError(f"{path}: the task {task.id!r:.80} {problem}")
         for key in (task.id, msgspec.structs.replace(task, id="").content):
             if (twin := seen.setdefault(key, task)) is not task:
                 raise InputError(f"{path}: the task {task.id} repeats the id or the content of {twin.id}")
@@ -70,11 +61,13 @@ def load_tasks(path: Path) -> dict[Split, list[SlideTask]]:
 
 
 def _problem(task: SlideTask) -> str | None:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", task.id):
+        return "needs an id that can name a folder, such as q1-results: up to 64 of a-z, 0-9, - and _"
+    texts = (task.brief, task.topic, task.message, task.caption, task.source, *task.points, *chain(*task.rows))
+    if control := re.search(r"[\x00-\x08\x0c\x0e-\x1f\ud800-\udfff]", " ".join(map(str, texts))):
+        return f"holds the character U+{ord(control[0]):04X}, which a slide cannot store"
     if len(task.content.encode()) > MAX_TASK_BYTES:
         return f"is larger than the limit of {MAX_TASK_BYTES // 2**10} KiB"
-    texts = (task.brief, task.topic, task.message, task.caption, task.source, *task.points, *chain(*task.rows))
-    if control := re.search(r"[\x00-\x08\x0c\x0e-\x1f]", " ".join(map(str, texts))):
-        return f"holds the character U+{ord(control[0]):04X}, which a slide cannot store"
     if task.exhibit and not task.rows:
         return f"asks for a {task.exhibit}, and has no rows"
     if len({len(row) for row in task.rows}) > 1:

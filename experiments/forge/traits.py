@@ -19,6 +19,7 @@ class Trait(NamedTuple):
     """The least difference that counts: in points, or on a colour's axes."""
     span: tuple[float, float] = (0, 1)
     options: tuple[str, ...] = ()
+    """The offline optimiser tries each after the one before it, so the rarest comes last."""
 
 
 _COLOUR, _FONT, _SWITCH = Trait("colour"), Trait("font"), Trait("switch")
@@ -38,8 +39,8 @@ TRAITS = {
     "body size": Trait("length", 0.6, (10, 32)),
     "bold title": _SWITCH,
     "title wording": Trait("choice", options=("topic", "message")),
-    "title alignment": Trait("choice", options=("left", "center", "right")),
-    "title case": Trait("choice", options=("sentence", "capitalised", "upper")),
+    "title alignment": Trait("choice", options=("center", "left", "right")),
+    "title case": Trait("choice", options=("capitalised", "sentence", "upper")),
     "value labelling": _SWITCH,
     "chart grid": _SWITCH,
     "header fill": _SWITCH,

@@ -1,6 +1,5 @@
 """What a campaign and the environment share: a checked skill, tasks, an evaluator, and the way to make an attempt."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,14 +9,15 @@ from typing import Any
 from msgspec import structs
 
 from ...base.errors import InputError
-from ...base.files import sha256_file
+from ...base.files import sha256_file, write_atomic
 from ...harness.access import find_access
-from ...harness.folder import refuse_existing
 from ...harness.models import Endpoint, resolve
 from ...harness.options import ModelOptions, RunOptions, Task
 from ...harness.runtimes import RUNTIMES
 from ...harness.skills import hash_skill, read_skill
 from ...validators.catalog import load_protocol
+from ...validators.kept import kept_files
+from ..folders import whole_or_empty
 from .offline.executor import BUILD_SCRIPT, follow_skill
 from .scoring import Evaluator, load_reference, load_rubric
 from .style_files import read_style
@@ -111,6 +111,7 @@ class Workshop:
 
 def export_style(folder: Path) -> Path:
     """Copy the consulting style's skill, tasks, rubric and reference, as a start for a house style."""
-    refuse_existing(folder)
-    shutil.copytree(CONSULTING, folder, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+    with whole_or_empty(folder):
+        for name, path in kept_files(CONSULTING).items():
+            write_atomic(folder / name, path.read_bytes())
     return folder

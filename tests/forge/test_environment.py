@@ -45,7 +45,7 @@ def test_an_episode_survives_bad_actions(url):
             client.step(section("Structure", ""))
         first = client.reset(episode_id="mine", max_steps=1).observation
         for action, message in [
-            ({"action_type": "delete", "file": RULES}, "VALIDATION_ERROR"),
+            ({"action_type": "delete", "file": RULES}, "edit_section takes"),
             ({"action_type": "replace_file", "file": RULES}, "takes file and new_content"),
             (section("Nowhere", "x"), "Its headings: Design rules, Layout"),
             (section("Layout", "x", "../DESIGN_RULES.md"), "cannot be edited"),

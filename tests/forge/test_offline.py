@@ -121,6 +121,23 @@ def test_too_much_content_is_drawn_and_faulted(tmp_path):
     assert "The fit has a fault" in "".join(evaluator().score(deck, task).as_json()["weaknesses"])
 
 
+@pytest.mark.parametrize(
+    ("change", "check"),
+    [
+        ({"text": "A point that goes on and on. " * 60}, "fit"),
+        ({"size": 4}, "legibility"),
+        ({"color": "#F4F1FA"}, "contrast"),
+    ],
+)
+def test_a_slide_that_cannot_be_read_loses_a_quarter_of_its_score(tmp_path, change, check):
+    judge, deck = evaluator(), make_slide(BASELINE, HYDROGEN, tmp_path / "s.pptx")
+    before = judge.score(deck, HYDROGEN)
+    (points,) = [shape.id for shape in Deck.open(deck).slide(1).shapes() if shape.name == "Points"]
+    edit_deck(deck, [{"op": "update", "slide": 1, "shapes": [{"id": points, **change}]}])
+    after = judge.score(deck, HYDROGEN)
+    assert after.total < 0.8 * before.total and after.remarks[0].criterion == check
+
+
 def test_feedback_names_no_target_and_the_total_is_our_sum(tmp_path):
     judge = evaluator()
     told = judge.score(make_slide(BASELINE, HYDROGEN, tmp_path / "s.pptx"), HYDROGEN).as_json()
@@ -197,7 +214,8 @@ def test_tasks_are_split_the_same_in_any_order(tmp_path):
         ([{"id": "a", "brief": "x"}, {"id": "b", "brief": "x"}], "repeats the id or the content"),
         ([{"id": "a", "brief": "x"}], "0 validation tasks"),
         ([{"id": "a", "brief": "x\0"}], "U.0000"),
-        ([{"id": "../a", "brief": "x"}], "id"),
+        ([{"id": "a", "brief": "x\ud83d"}], "U.D83D"),
+        ([{"id": "Q1 résultats", "brief": "x"}], "such as q1-results"),
         ([{"id": "a", "brief": "x", "exhibit": "bar", "rows": [["k", "v"], ["a", "b"]]}], "numbers"),
         ([{"id": "a", "brief": "x" * 40_000}], "limit"),
         ([{"id": f"t{n}", "brief": "x"} for n in range(1001)], "limit is 1000"),

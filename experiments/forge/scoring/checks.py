@@ -11,6 +11,12 @@ from ..tasks import SlideTask
 from .measure import Reading
 
 Outcome = tuple[float, str] | None
+SPOILERS = {
+    "fit": ("off_slide", "text_overflow", "overlap", "unchecked"),
+    "contrast": ("low_contrast",),
+    "legibility": ("tiny_text", "blurry_picture", "stretched_picture"),
+}
+"""The lint rules of each check that a slide must pass to be shown at all."""
 
 
 class Case(NamedTuple):
@@ -74,9 +80,9 @@ def _numbers(text: str) -> set[float]:
 
 
 CHECKS: dict[str, Callable[[Case], Outcome]] = {
-    "fit": partial(_free_of, ("off_slide", "text_overflow", "overlap", "unchecked"), "is clean: nothing overflows"),
-    "contrast": partial(_free_of, ("low_contrast",), "is enough to read by"),
-    "legibility": partial(_free_of, ("tiny_text", "blurry_picture", "stretched_picture"), "is good"),
+    "fit": partial(_free_of, SPOILERS["fit"], "is clean: nothing overflows"),
+    "contrast": partial(_free_of, SPOILERS["contrast"], "is enough to read by"),
+    "legibility": partial(_free_of, SPOILERS["legibility"], "is good"),
     "use of space": partial(_free_of, ("crowded", "mostly_empty", "empty_placeholder"), "is balanced"),
     "title length": _title_length,
     "title subject": _title_subject,

@@ -1,7 +1,7 @@
 """A saved deck in, a score out of 100 and feedback out."""
 
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from ....documents.deck.deck import Deck
 from ....documents.deck.lint import lint_deck
 from ..tasks import SlideTask
 from ..traits import TRAITS
-from .checks import CHECKS, Case
+from .checks import CHECKS, SPOILERS, Case
 from .judge import Opinion
 from .measure import Reading
 from .reference import Reference
@@ -23,6 +23,7 @@ Judge = Callable[[Deck, SlideTask], Opinion]
 _EXPECTED = ("title font", "title size", "title colour", "title wording", "title alignment", "top margin", "bold title")
 _EXPECTED += ("title band", "title rule", "body font", "body size", "text colour", "accent colour", "highlight colour")
 _EXPECTED += ("band colour",)
+_KEPT_AFTER_FAULT, _MOST_FAULTS = 0.75, 3
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,11 @@ class Evaluator:
                 parts[""] = self._judges_weight(dimension), opinion.marks[name] / 10
             worth = dimension.points / (sum(weight for weight, _ in parts.values()) or 1)
             lost = {key: worth * weight * (1 - merit) for key, (weight, merit) in parts.items()}
-            scores[name], losses = round(dimension.points - sum(lost.values()), 2) + 0.0, losses | lost
+            scores[name], losses = dimension.points - sum(lost.values()), losses | lost
+        for check in self._spoilers(case, losses)[:_MOST_FAULTS]:
+            losses[check] += sum(scores.values()) * (1 - _KEPT_AFTER_FAULT)
+            scores = {name: score * _KEPT_AFTER_FAULT for name, score in scores.items()}
+        scores = {name: round(score, 2) + 0.0 for name, score in scores.items()}
         told = sorted(filter(None, losses), key=lambda key: -losses[key])
         return Score(scores, tuple(remarks[key] for key in told), opinion)
 
@@ -82,6 +87,11 @@ class Evaluator:
         """The dimensions that nothing but a judge can score."""
         usable = {*CHECKS, LIKENESS, *self.reference.targets}
         return [name for name, dimension in self.rubric.items() if usable.isdisjoint(dimension.measured)]
+
+    def _spoilers(self, case: Case, scored: Container[str]) -> list[str]:
+        """The check behind each fault that keeps the slide from being shown, however well it is styled."""
+        serious = [finding.rule for finding in case.findings if finding.severity == "high"]
+        return [check for check, rules in SPOILERS.items() if check in scored for rule in serious if rule in rules]
 
     def _judges_weight(self, dimension: Dimension) -> float:
         """Images give no targets, so there the judge also takes the weight of the traits."""

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ....base.errors import InputError
-from ..tasks import read_data
+from ....validators.record import read_struct
 from ..traits import TRAITS
 from .checks import CHECKS
 
@@ -28,7 +28,7 @@ Rubric = dict[str, Dimension]
 
 
 def load_rubric(path: Path) -> Rubric:
-    rubric = read_data(path, dict[Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{0,39}\Z")], Dimension])  # pyright: ignore
+    rubric = read_struct(path, dict[Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{0,39}\Z")], Dimension])  # pyright: ignore
     if abs((total := sum(dimension.points for dimension in rubric.values())) - 100) > 1e-6:
         raise InputError(f"{path}: the points add up to {total:g}, and must add up to 100")
     known = [*TRAITS, *CHECKS, LIKENESS]

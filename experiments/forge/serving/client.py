@@ -11,8 +11,13 @@ from ....base.errors import SlideproofError
 from ..offline.optimiser import revise_rules
 from ..proposing import Briefing, Optimiser
 from ..style_files import EDITABLE, EXAMPLES_FILE, RULES_FILE, StyleFiles, diff
+from .guard import TOKEN_VARIABLE
 
 STEP_SECONDS = 1800  # after a timeout, OpenEnv's client goes on in a new environment without a word
+_HINTS = {
+    "HTTP 403": f"Set {TOKEN_VARIABLE} to the server's token.",
+    "Failed to connect": "Start it with `slideproof forge serve`, or leave out --url.",
+}
 _FEEDBACK = ("brief", "scores", "total", "strengths", "weaknesses", "one_line_verdict")
 
 
@@ -23,7 +28,7 @@ def connect(url: str, token: str | None = None) -> Iterator[Any]:
         with GenericEnvClient(base_url=url, message_timeout_s=STEP_SECONDS, headers=headers).sync() as client:
             yield client
     except (OSError, RuntimeError, ValueError, WebSocketException) as error:
-        hint = " Set SLIDEPROOF_FORGE_TOKEN to the server's token." if "HTTP 403" in str(error) else ""
+        hint = next((f". {hint}" for sign, hint in _HINTS.items() if sign in str(error)), "")
         raise SlideproofError(f"{url}: {error}{hint}") from error
 
 

@@ -1,6 +1,5 @@
 """An episode: an agent edits the style files, and each edit is tried on one task and scored."""
 
-import tempfile
 import threading
 import uuid
 from contextlib import ExitStack, nullcontext
@@ -11,6 +10,7 @@ from typing import Any
 
 from ....base.errors import InputError, SlideproofError
 from ....base.files import write_json
+from ....harness.folder import check_room, scratch_folder
 from ....harness.models import Budget, Client, Usage
 from ....harness.models.meter import Meter
 from ....harness.run import run_agent
@@ -27,6 +27,8 @@ class Arena:
     """What episodes share: a workshop, a folder for their runs, and a budget. Threads may share it."""
 
     def __init__(self, workshop: Workshop, folder: Path, budget: Budget | None = None, steps: int = STEPS) -> None:
+        workshop.protect_skill_from(folder)
+        check_room(folder)
         self.workshop, self.folder, self.steps = workshop, folder, _checked_steps(steps)
         self._meter = Meter(budget)
         # Under a budget attempts take turns, so that each knows what is left.
@@ -45,7 +47,7 @@ class Arena:
         with self._turn, ExitStack() as stack:
             if error := self._meter.spent():
                 raise error
-            skill = write_skill(self.workshop.skill, files, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            skill = write_skill(self.workshop.skill, files, stack.enter_context(scratch_folder()))
             options, left = self.workshop.attempt(skill, task), self._meter.budget.less(self._meter.usage)
             limits = replace(options.limits, max_cost=left.max_cost, max_tokens=left.max_tokens)
             record = run_agent(replace(options, output=run, limits=limits)).record

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import uvicorn
 from fastapi.responses import JSONResponse
 from openenv.core.env_server import Action, Environment, Observation, State, create_fastapi_app
 from openenv.core.env_server.types import ConcurrencyConfig, EnvironmentMetadata
+from pydantic import Field
 
 from ....base.errors import InputError, SlideproofError
 from ..style_files import StyleFiles, edit_section, replace_file
@@ -22,7 +23,8 @@ MAX_MESSAGE_BYTES, SHORTEST_TOKEN = 2**20, 16
 
 
 class ForgeAction(Action):
-    action_type: Literal["replace_file", "edit_section"]
+    # Checked below, since OpenEnv answers a failed validation with "Invalid message" and no more.
+    action_type: str = Field(json_schema_extra={"enum": ["replace_file", "edit_section"]})
     file: str
     new_content: str | None = None
     section_heading: str | None = None
