@@ -98,6 +98,7 @@ def _laid_out(value: Any, indent: str = "") -> str:
 def _edit(args: argparse.Namespace) -> None:
     from ..base.errors import InputError
     from ..base.files import read_json
+    from ..documents.deck import lint, render
     from ..documents.deck.edit import apply_edits, editing
 
     if args.ops.lstrip().startswith(("[", "{")) and not args.ops.endswith(".json"):
@@ -111,15 +112,16 @@ def _edit(args: argparse.Namespace) -> None:
         report: dict[str, Any] = {"output": args.output or args.file, "results": apply_edits(deck, ops)}
         # Before the save, so that a command that fails has not made its edit, and can be run again.
         report["changed"], findings = deck.changed_slides(), []
-        if args.lint:
-            from ..documents.deck.lint import lint_deck
 
-            findings = lint_deck(deck, report["changed"])
-            report["findings"] = [finding.to_json() for finding in findings]
+        def check() -> None:
+            if args.lint:
+                findings.extend(lint.lint_deck(deck, report["changed"]))
+                report["findings"] = [finding.to_json() for finding in findings]
+
         if args.render:
-            from ..documents.deck.render import render_deck
-
-            report["slides"] = _save_slides(render_deck(deck, report["changed"]), args.render)
+            report["slides"] = _save_slides(render.render_deck(deck, report["changed"], meanwhile=check), args.render)
+        else:
+            check()
     if args.json:
         print_json(report)
         return

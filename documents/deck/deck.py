@@ -74,7 +74,8 @@ class Slide:
             if part and part != self.part:
                 if above.get("showMasterSp") in ("0", "false"):
                     break
-                shapes[:0] = Resolver(design, part).shapes(Slide(self.deck, part).tree)
+                artwork = [shape for shape in members(Slide(self.deck, part).tree) if placeholder_of(shape) is None]
+                shapes[:0] = Resolver(design, part).shapes(artwork)
                 above = self.deck.package.xml(part)
         return [shape for shape in shapes if not shape.placeholder]
 
@@ -184,6 +185,13 @@ class Deck:
         """An entry that leads nowhere is left out, as PowerPoint's repair leaves it out."""
         targets = (self.package.target(part, entry.get(R + "id")) for entry in find_all(self.package.xml(part), path))
         return [Slide(self, target, n if numbered else 0) for n, target in enumerate(filter(None, targets), 1)]
+
+
+Source = Deck | str | os.PathLike[str]
+
+
+def as_deck(source: Source) -> Deck:
+    return source if isinstance(source, Deck) else Deck.open(source)
 
 
 def plain_text(body: Element) -> str:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
 
 from ...base.errors import InputError
 from .lint import Finding
-from .render import DEFAULT_WIDTH, RenderedSlide
+from .render import DEFAULT_WIDTH, Engine, RenderedSlide
 
 
 def is_slidev(path: Path) -> bool:
@@ -39,7 +38,7 @@ def render_file(
     slides: Iterable[int] | None = None,
     width: int = DEFAULT_WIDTH,
     *,
-    engine: Literal["auto", "embedded", "libreoffice"] = "auto",
+    engine: Engine = "auto",
     sandbox: bool = True,
 ) -> list[RenderedSlide]:
     """`engine` is for PowerPoint files, and `sandbox` for Slidev."""

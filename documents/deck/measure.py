@@ -47,7 +47,8 @@ _OPENERS = "（「『【《〈〔［｛"
 _CLOSERS = "）」』】》〉〕］｝、。，．！？：；ーぁぃぅぇぉっゃゅょァィゥェォッャュョ・"
 _WORD = f"-*[^-–— \n\v\t\u200b{_WIDE}]+[-–—]*|[-–—]+"
 # What is never broken: one ideograph with its punctuation, or a word up to a hyphen; each with the spaces after it.
-_PIECE = re.compile(f"[\n\v\t]|(?:[{_OPENERS}]*(?:[{_WIDE}]|{_WORD})[{_CLOSERS}]*|[ \u200b])[ \u200b]*")
+_PIECE = f"[\n\v\t]|(?:[{_OPENERS}]*(?:[{_WIDE}]|{_WORD})[{_CLOSERS}]*|[ \u200b])[ \u200b]*"
+_ASCII_PIECE = "[\n\v\t]|(?:-*[^- \n\v\t]+-*|-+| ) *"  # the same for ASCII, and far quicker to compile
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,7 +157,7 @@ def _words(spans: Sequence[Span], width: float) -> Iterator[list[Span]]:
     """Unbreakable stretches, which may change font midway. One wider than `width` comes a character at a time."""
     whole, index, start = "".join(text for text, _ in spans), 0, 0
     ends = list(accumulate(len(text) for text, _ in spans))
-    for piece in _PIECE.findall(whole):
+    for piece in re.findall(_ASCII_PIECE if whole.isascii() else _PIECE, whole):
         word: list[Span] = []
         stop = start + len(piece)
         while start < stop:

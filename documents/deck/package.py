@@ -8,9 +8,11 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 from urllib.parse import quote, unquote
+from zlib import crc32
 
 from ...base.errors import InputError
 from .archive import Archive
@@ -49,6 +51,7 @@ class Package:
         self._trees: dict[str, Element] = {}
         self._relationships: dict[str, dict[str, Relationship]] = {}
         self._released: set[str] = set()
+        self._respelt = lru_cache(maxsize=32)(lambda stored: serialize(parse(stored)))  # as it is saved if unchanged
 
     @classmethod
     def empty(cls, label: str) -> "Package":
@@ -70,12 +73,10 @@ class Package:
         if part not in self._trees:
             return stored
         current = serialize(self._trees[part])
-        return stored if current == stored or current == serialize(parse(stored)) else current
+        return stored if current == stored or current == self._respelt(stored) else current
 
     def checksum(self, part: str) -> tuple[int, int]:
         """A part's CRC-32 and size, without unpacking it if it is untouched."""
-        from zlib import crc32
-
         if self._parts[part] is None and part not in self._trees:
             return self._archive.entries[part].CRC, self._archive.entries[part].file_size
         data = self.read(part)

@@ -1,6 +1,5 @@
 """Slides as small JSON, in the shape that an edit takes back. What is absent has its plain default."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from .charts import Json, read_chart
-from .deck import Deck, Slide, plain_text
+from .deck import Slide, Source, as_deck, plain_text
 from .model import Fill, Paragraph, Run, Shape, Table, TextFrame
 from .xml import TRUE, A, Element, P, find, find_all, number, qualified
 
@@ -23,7 +22,6 @@ _GIVEN_NAME = re.compile(
     r"|.*Rectangle.*|.*Arrow.*|.*Connector.*|(Auto|Custom)?Shape) \d+|Google Shape;.*|",
     re.IGNORECASE,
 )
-Source = Deck | str | os.PathLike[str]
 
 
 def read_deck(deck: Source, slides: Iterable[int] | None = None, full: bool = False, find: str | None = None) -> Json:
@@ -32,7 +30,7 @@ def read_deck(deck: Source, slides: Iterable[int] | None = None, full: bool = Fa
     `full` adds the layout, every name, and the settings of text frames. `find` keeps the slides that have that text, in
     any case, in a shape, a table, a chart or the notes.
     """
-    deck = deck if isinstance(deck, Deck) else Deck.open(deck)
+    deck = as_deck(deck)
     chosen = deck.slides if slides is None else [deck.slide(number) for number in slides]
     found = [read_slide(slide, full) for slide in chosen]
     return {"slides": [slide for slide in found if _mentions(slide, find.casefold())] if find else found}
@@ -40,7 +38,7 @@ def read_deck(deck: Source, slides: Iterable[int] | None = None, full: bool = Fa
 
 def outline_deck(deck: Source) -> Json:
     """The slide size, the layouts, and a line for each slide."""
-    deck = deck if isinstance(deck, Deck) else Deck.open(deck)
+    deck = as_deck(deck)
     layouts = {}
     for layout in deck.layouts:
         layouts.setdefault(layout.name, " ".join(layout.roles))

@@ -66,6 +66,17 @@ def test_each_slide_is_drawn_at_the_width_asked_for(tmp_path):
     assert render_deck(path, [2], 333)[0].png == slides[1].png
 
 
+def test_many_slides_drawn_at_once_come_back_in_order_and_as_when_drawn_alone(tmp_path, monkeypatch):
+    colors = [f"{20 * n:02X}0000" for n in range(12)]
+    (sheet := cards(*colors)).picture((400, 0, 700, 200), (3000, 2000), "blue")
+    calls = []
+    slides = render_deck(deck := sheet.deck(), range(12, 0, -1), 200, meanwhile=lambda: calls.append(1))
+    assert [pixels(slide).getpixel((50, 40))[0] for slide in slides] == list(range(220, -1, -20)) and calls == [1]
+    assert pixels(slides[0]).getpixel((150, 20)) == (0, 0, 255)
+    monkeypatch.setenv("SLIDEPROOF_CACHE", str(tmp_path / "other"))
+    assert render_deck(deck, [12], 200) == slides[:1]
+
+
 def test_only_what_changed_is_drawn_again():
     deck = cards("FF0000", "00FF00", "0000FF").deck()
 
@@ -154,8 +165,6 @@ def test_without_libreoffice_a_placeholder_never_passes_for_the_slide(no_office)
         assert pixels(slide).getpixel((1, 298)) == (0xB3, 0x26, 0x1E)
     with pytest.raises(SetupError, match="LibreOffice"):
         render_deck(deck, engine="libreoffice")
-    (sheet := Sheet()).chart()
-    assert render_deck(sheet.deck())[0].sketched == ("chart",)
 
 
 def test_libreoffice_stays_warm_and_is_replaced_if_it_dies(need):

@@ -1,6 +1,5 @@
 """Data labels, and the other text of a chart."""
 
-import uuid
 from copy import deepcopy
 
 from ..charts import POSITIONS, SHARES_SHEET, SHOWN, all_series, cached, channel, plot_type, read_labels, shows_shares
@@ -11,7 +10,7 @@ from .chart_plots import ROUND, switch
 from .schema import EditError, not_allowed
 from .splice import set_lines
 from .text import code_for, new_body, style_run
-from .values import Spec
+from .values import Spec, guid
 from .workbook import Area, Workbook
 
 FONT_KEYS = ("font", "size", "color", "bold")
@@ -139,8 +138,7 @@ def _share_label(labels: Element, index: int, text: str, column: int) -> Element
         own = None if look is None else new("a:rPr", *map(deepcopy, look), **look.attrib)
         if place:
             insert(paragraph, new("a:r", deepcopy(own), new("a:t", ", ")))
-        key = uuid.uuid5(uuid.NAMESPACE_OID, f"{column} {index} {kind}")
-        insert(paragraph, new("a:fld", own, new("a:t", str(value)), id=f"{{{str(key).upper()}}}", type=kind))
+        insert(paragraph, new("a:fld", own, new("a:t", str(value)), id=guid(f"{column} {index} {kind}"), type=kind))
     label = new("c:dLbl", switch("idx", index), new("c:tx", body), deepcopy(find(labels, "c:dLblPos")))
     # The text takes the value's place. Viewers that know nothing of fields show no label unless something is on.
     label.extend(

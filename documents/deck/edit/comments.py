@@ -1,10 +1,10 @@
 """A copied slide's comments need their authors in the deck, and ids of their own."""
 
-import uuid
 from copy import deepcopy
 
 from ..deck import Deck, Slide
 from ..xml import Element, P, assign, etree, local, number, serialize
+from .values import guid
 
 
 def adopt_comments(source: Deck, slide: Slide, slide_id: int) -> None:
@@ -31,7 +31,7 @@ def adopt_comments(source: Deck, slide: Slide, slide_id: int) -> None:
                 _follow_replies(comments, comment, own)
                 assign(comment, authorId=own.get("id"), idx=own.get("lastIdx"))
             else:
-                assign(comment, id=f"{{{str(uuid.uuid5(uuid.NAMESPACE_OID, f'{link.target} {index}')).upper()}}}")
+                assign(comment, id=guid(f"{link.target} {index}"))
         for anchor in comments.iter("{*}sldMk"):
             assign(anchor, sldId=slide_id)
 

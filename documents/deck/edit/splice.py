@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from ..typography import equation_text, run_text
 from ..xml import A, Element, drop, ensure, find, insert, new, remove
 
-_TOKENS = re.compile(r"[^\W\u2e80-\u9fff]+|.", re.DOTALL)  # words; Chinese and Japanese go by the character
+_TOKENS = r"(?s)[^\W\u2e80-\u9fff]+|."  # words; Chinese and Japanese go by the character
 _ALIKE = 0.5
 _MOST_COMPARISONS = 2500
 
@@ -61,7 +61,7 @@ def splice(paragraph: Element, start: int, end: int, text: str) -> None:
 
 def rewrite(paragraph: Element, start: int, old: str, text: str) -> None:
     """Turn `old`, which is at `start`, into `text`, touching only the words that differ."""
-    before, after = _TOKENS.findall(old), _TOKENS.findall(text)
+    before, after = (re.findall(r"(?s)\w+|." if own.isascii() else _TOKENS, own) for own in (old, text))
     kept = _common_tokens(before, after)
     for (i, j), (next_i, next_j) in reversed(
         list(zip([(-1, -1), *kept], [*kept, (len(before), len(after))], strict=True))

@@ -40,6 +40,13 @@ def chosen(numbers: int | Sequence[int], count: int, name: str) -> list[int]:
     return [number - 1 for number in dict.fromkeys(numbers)]
 
 
+def guid(seed: str) -> str:
+    """An id as Office writes them. The same seed gives the same id, so that the same edit gives the same file."""
+    import uuid
+
+    return f"{{{str(uuid.uuid5(uuid.NAMESPACE_OID, seed)).upper()}}}"
+
+
 def color(value: str) -> Element:
     if value in THEME_COLORS:
         return new("a:schemeClr", val=value)

@@ -1,10 +1,9 @@
 """Runs every rule over a deck."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from ....base.errors import InputError
-from ..deck import Deck, Slide
+from ..deck import Slide, Source, as_deck
 from .content import crowded, empty_placeholder, mostly_empty
 from .contrast import low_contrast
 from .finding import Finding
@@ -29,9 +28,9 @@ RULES = (
 _RANKS = {"high": 0, "medium": 1, "low": 2}
 
 
-def lint_deck(source: Deck | Path | str, slides: Iterable[int] | None = None) -> list[Finding]:
+def lint_deck(source: Source, slides: Iterable[int] | None = None) -> list[Finding]:
     """What is wrong with `slides` (counted from 1), or else with the whole deck. By slide, the gravest first."""
-    deck = source if isinstance(source, Deck) else Deck.open(source)
+    deck = as_deck(source)
     numbers = None if slides is None else list(dict.fromkeys(slides))
     findings = structural_findings(deck, numbers)
     for slide in deck.slides if numbers is None else map(deck.slide, numbers):
@@ -45,13 +44,5 @@ def _visual_findings(slide: Slide) -> list[Finding]:
         return [finding for rule in RULES for finding in rule(scene)]
     except InputError as error:
         reason = str(error).rpartition(" is damaged: ")[2]
-        return [
-            Finding(
-                slide.number,
-                "unchecked",
-                "high",
-                f"its looks could not be checked: {reason}",
-                None,
-                "Repair or split it.",
-            )
-        ]
+        message = f"its looks could not be checked: {reason}"
+        return [Finding(slide.number, "unchecked", "high", message, suggestion="Repair or split it.")]

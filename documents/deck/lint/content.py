@@ -9,7 +9,7 @@ from .scene import Item, Scene
 
 MOST_WORDS, MOST_THINGS = 140, 40
 LEAST_SHARE = 0.05
-_WORD = re.compile(r"[\u2e80-\u9fff]{1,2}|[^\W\u2e80-\u9fff][^\s\u2e80-\u9fff]*")  # two ideographs make about a word
+_WORD = r"[\u2e80-\u9fff]{1,2}|[^\W\u2e80-\u9fff][^\s\u2e80-\u9fff]*"  # two ideographs make about a word
 
 
 def empty_placeholder(scene: Scene) -> Iterator[Finding]:
@@ -23,7 +23,7 @@ def empty_placeholder(scene: Scene) -> Iterator[Finding]:
 
 def crowded(scene: Scene) -> Iterator[Finding]:
     texts = [text for text in scene.texts if not text.item.is_furniture]
-    words = round(sum(len(_WORD.findall(text.frame.text)) * (0.5 if text.cell else 1) for text in texts))
+    words = round(sum(_count_words(text.frame.text) * (0.5 if text.cell else 1) for text in texts))
     things = len({id(item.top) for item in scene.items if item.texts or item.is_block})
     load = max(words / MOST_WORDS, things / MOST_THINGS)
     if load > 1:
@@ -50,6 +50,10 @@ def mostly_empty(scene: Scene) -> Iterator[Finding]:
         suggestion = "Add content, or merge the slide into another and delete it."
         severity, message = ("low", message) if shown else ("medium", "the slide is blank")
         yield scene.finding(None, "mostly_empty", severity, message, suggestion, edit)
+
+
+def _count_words(text: str) -> int:
+    return len(re.findall(r"\w\S*" if text.isascii() else _WORD, text))  # wide ranges are slow to compile
 
 
 def _says_something(scene: Scene, item: Item) -> bool:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ....base.exports import lazy
-from .interface import DEFAULT_WIDTH, RenderedSlide, Renderer, chosen_slides
+from .interface import DEFAULT_WIDTH, Engine, RenderedSlide, Renderer, chosen_slides
 
 if TYPE_CHECKING:
     from .grid import make_grid, write_grid
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DEFAULT_WIDTH",
+    "Engine",
     "RenderedSlide",
     "Renderer",
     "chosen_slides",

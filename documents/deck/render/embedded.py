@@ -1,59 +1,69 @@
 """Draws a slide with rpptx, in this process, and says what it could not draw."""
 
-import math
 import re
+import threading
 
 import rpptx
 
-from ..deck import Slide
+from .bitmaps import is_ready, shown_sizes, simplify_image
 from .extract import WITH_SHAPES, Extract
 from .glyphs import Lender
-from .simplify import simplify_chart, simplify_image, simplify_shapes, spell_out_styles
+from .simplify import simplify_charts, simplify_shapes, spell_out_styles
 
 # rpptx's notes on things that leave the picture true. Any other note, known or not, means that something is missing.
-_HARMLESS = re.compile("hyperlink|is approximate|small caps|Wingdings symbol|was ignored|interactivity|visible default")
+_HARMLESS = "hyperlink|is approximate|small caps|Wingdings symbol|was ignored|interactivity|visible default"
 _KINDS = ("SmartArt", "chart", "OLE", "background", "picture", "gradient", "geometry", "table")
 
 
-def draw(extract: Extract, width: int) -> tuple[bytes | None, tuple[str, ...]]:
-    """A PNG, if one could be made, and the kinds of content that it lacks."""
-    package, lender = extract.to_package(), Lender()
-    scale = (width - 0.01) / extract.slide.deck.size[0]  # rpptx rounds its canvas up
-    has_images = any(part.kind == "image" for part in extract.parts)
-    shown = _picture_sizes(extract.slide, 1.5 * scale) if has_images else {}  # sharper than one to one
-    spell_out_styles(package.xml(extract.slide.part), extract.slide)
-    for part in extract.parts:
-        if part.kind in WITH_SHAPES:
+class Drawing:
+    """A slide that is being drawn, on a thread of its own: rpptx and Pillow leave other threads free to run.
+
+    All that reads the deck is done before the thread starts.
+    """
+
+    def __init__(self, extract: Extract, width: int) -> None:
+        slide, package, lender = extract.slide, extract.to_package(), Lender()
+        self._missing: set[str] = set()
+        self._png: bytes | None = None
+        self._error: BaseException | None = None
+        spell_out_styles(package.xml(slide.part), slide)
+        for part in (part for part in extract.parts if part.kind in WITH_SHAPES):
             simplify_shapes(package, part.name)
+            has_chart = any(link.kind == "chart" for link in part.links)
+            if has_chart and not simplify_charts(package, part.name, slide.design.theme):
+                self._missing.add("chart")
             lender.adapt(package.xml(part.name))
-        elif part.kind == "chart":
-            simplify_chart(package, part.name)
-            lender.check(package.xml(part.name))
-        elif part.kind == "image":
-            simplify_image(package, part.name, shown.get(part.name))
-    try:
-        presentation = rpptx.Presentation.from_bytes(package.to_bytes())
-        png, notes = presentation.render_slide_to_png_with_diagnostics(0, 72 * scale, fonts=list(lender.fonts.items()))
-    except BaseException as error:  # a panic in Rust is not an Exception
-        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
-            raise
-        png, notes = None, ()
-    missing = {next((kind for kind in _KINDS if kind in note), "shape") for note in notes if not _HARMLESS.search(note)}
-    if lender.unknown:
-        missing.add("some characters")
-    return png, tuple(sorted(missing)) if png else ("the slide",)
+        if lender.unknown:
+            self._missing.add("some characters")
+        scale = (width - 0.01) / slide.deck.size[0]  # rpptx rounds its canvas up
+        images = [part for part in extract.parts if part.kind == "image"]
+        shown = shown_sizes(slide, scale) if images else {}
+        unready = [part.name for part in images if not is_ready(part.data, shown.get(part.name))]
+        packed = None if unready else package.to_bytes()  # on the thread, each part would wait its turn to run
 
+        def draw() -> None:
+            try:
+                for name in unready:
+                    simplify_image(package, name, shown.get(name))
+                self._draw(packed or package.to_bytes(), 72 * scale, list(lender.fonts.items()))
+            except BaseException as error:
+                self._error = error
 
-def _picture_sizes(slide: Slide, scale: float) -> dict[str, tuple[int, int]]:
-    """The most pixels that each image is shown in, before cropping. One that also fills something is left out."""
-    shapes = slide.inherited_shapes() + slide.shapes()
-    fills = {slide.background().image, *(shape.fill.image for shape in shapes)}
-    sizes: dict[str, tuple[int, int]] = {}
-    for shape in shapes:
-        if shape.kind == "picture" and shape.part and shape.part not in fills:
-            (x0, y0, x1, y1), (left, top, right, bottom) = shape.box, shape.crop
-            width = math.ceil(scale * (x1 - x0) / max(0.01, 1 - left - right))
-            height = math.ceil(scale * (y1 - y0) / max(0.01, 1 - top - bottom))
-            known = sizes.get(shape.part, (1, 1))
-            sizes[shape.part] = max(known[0], width), max(known[1], height)
-    return sizes
+        self._thread = threading.Thread(target=draw)
+        self._thread.start()
+
+    def result(self) -> tuple[bytes | None, tuple[str, ...]]:
+        """A PNG, if one could be made, and the kinds of content that it lacks."""
+        self._thread.join()
+        if self._error:
+            raise self._error
+        return self._png, tuple(sorted(self._missing)) if self._png else ("the slide",)
+
+    def _draw(self, deck: bytes, dpi: float, fonts: list[tuple[str, bytes]]) -> None:
+        try:
+            presentation = rpptx.Presentation.from_bytes(deck)
+            self._png, notes = presentation.render_slide_to_png_with_diagnostics(0, dpi, fonts=fonts)
+        except BaseException:  # a panic in Rust is not an Exception, and Ctrl-C never comes to this thread
+            return
+        faults = (note for note in notes if not re.search(_HARMLESS, note))
+        self._missing.update(next((kind for kind in _KINDS if kind in note), "shape") for note in faults)

@@ -41,10 +41,6 @@ class Extract:
     digest: str
 
     @property
-    def has_chart(self) -> bool:
-        return any(part.kind == "chart" for part in self.parts)
-
-    @property
     def has_bare_equation(self) -> bool:
         return b"oMath" in self.parts[1].data and bool(_bare_equations(self.slide.root))
 

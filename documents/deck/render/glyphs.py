@@ -4,7 +4,6 @@ Left alone it draws empty boxes for them, and reports nothing.
 """
 
 import copy
-import ctypes
 import re
 import struct
 from functools import cache
@@ -12,15 +11,15 @@ from itertools import groupby
 from typing import Any
 
 from ..measure import face_advances
-from ..xml import A, C, Element, ensure, new, put
+from ..xml import A, Element, ensure, new, put
 
 # Latin, combining marks, Hebrew, Arabic, Devanagari, Thai, spaces and joiners, and the codes of Symbol and Wingdings.
-_BUILT_IN = re.compile(
+_BUILT_IN = (
     "[\x00-\u036f\u0590-\u06ff\u0900-\u097f\u0e00-\u0e7f\u1e00-\u1fff\u2000-\u200f\u2028-\u202f\uf000-\uf0ff\ufeff]"
 )
 _OWN_FONTS = ("Carlito", "Liberation Sans")
 _LENT_FONTS = ("math", "symbol2", "symbol1", "emoji", "cjk", "serif")
-_SELECTORS = re.compile("[\ufe00-\ufe0f]")
+_SELECTORS = "[\ufe00-\ufe0f]"
 
 
 class Lender:
@@ -35,18 +34,13 @@ class Lender:
             text = run.findtext(A + "t") or ""
             if text.isascii() or all(map(_is_built_in, text)) or _is_prompt(root, run):
                 continue
-            for family, characters in groupby(_SELECTORS.sub("", text), self._family):
+            for family, characters in groupby(re.sub(_SELECTORS, "", text), self._family):
                 piece = copy.deepcopy(run)
                 piece.find(A + "t").text = "".join(characters)
                 for slot in ("a:latin", "a:ea", "a:cs") if family else ():
                     put(ensure(piece, "a:rPr"), new(slot, typeface=family), instead_of="sym")
                 run.addprevious(piece)
             run.getparent().remove(run)
-
-    def check(self, chart: Element) -> None:
-        """A chart's text has no runs to lend to."""
-        text = "".join(element.text or "" for element in chart.iter(A + "t", C + "v"))
-        self.unknown.update(character for character in set(text) if not _is_built_in(character))
 
     def _family(self, character: str) -> str | None:
         if _is_built_in(character):
@@ -62,7 +56,7 @@ class Lender:
 
 
 def _is_built_in(character: str) -> bool:
-    return bool(_BUILT_IN.match(character)) or all(character in face_advances(name) for name in _OWN_FONTS)
+    return bool(re.match(_BUILT_IN, character)) or all(character in face_advances(name) for name in _OWN_FONTS)
 
 
 def _is_prompt(root: Element, run: Element) -> bool:
@@ -74,6 +68,8 @@ def _is_prompt(root: Element, run: Element) -> bool:
 
 @cache
 def _font(name: str) -> tuple[Any, bytes]:
+    import ctypes
+
     import pymupdf
     import pymupdf.mupdf as mupdf
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from ....base.errors import InputError
 
 DEFAULT_WIDTH = 1280
 MIN_WIDTH, MAX_WIDTH = 32, 7680
+Engine = Literal["auto", "embedded", "libreoffice"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,18 +21,15 @@ class RenderedSlide:
     cached: bool = False
     missing: tuple[str, ...] = ()
     """What could not be drawn. The image then says so itself, in a banner."""
-    sketched: tuple[str, ...] = ()
-    """What shows only roughly: a `chart` drawn without LibreOffice, or an `equation` as a row of its characters."""
+    spelt_out: bool = False
+    """Whether an equation shows only as a row of its characters."""
 
     @property
     def warning(self) -> str | None:
         """What to tell whoever is shown the image, if it is not true to the slide."""
         if self.missing:
             return f"slide {self.slide} is incomplete. Not drawn: {', '.join(self.missing)}. It needs LibreOffice."
-        if self.sketched:
-            cure = " LibreOffice draws charts in full." if "chart" in self.sketched else ""
-            return f"slide {self.slide}: the {' and '.join(self.sketched)} shows only roughly.{cure}"
-        return None
+        return f"slide {self.slide}: the equation shows only roughly." if self.spelt_out else None
 
 
 class Renderer(Protocol):

@@ -16,16 +16,19 @@ from ....base import process
 _TIMEOUT = 120
 _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
 _LIBRARIES = ("libmergedlo.so", "libsofficeapp.so")
+# While it starts, LibreOffice takes and frees 64 MiB many times. Keeping that memory halves the time.
+_KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_ARENA_MAX": "1", "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 def draw(deck: bytes, width: int, height: int) -> bytes | None:
     """The first slide of `deck` as a PNG. None if LibreOffice is absent, or could not draw it."""
-    program = find_program()
-    pdf = _office(program, os.getpid()).convert(deck) if program else None
-    if not pdf:
+    if not (program := find_program()):
         return None
-    import pymupdf
+    office = _office(program, os.getpid())
+    import pymupdf  # while LibreOffice starts
 
+    if not (pdf := office.convert(deck)):
+        return None
     with pymupdf.open(stream=pdf) as document:
         page = document[0]
         return page.get_pixmap(matrix=pymupdf.Matrix(width / page.rect.width, height / page.rect.height)).tobytes()
@@ -47,12 +50,12 @@ class _Office:
             (path for name in _LIBRARIES if (path := program.resolve().with_name(name)).exists()), None
         )
         self._folder = Path(tempfile.mkdtemp(prefix="slideproof-office-"))
-        self._profile = (self._folder / "profile").as_uri()
-        self._environment = process.bare_environment(self._folder) | {"TMPDIR": str(self._folder)}
+        self._environment = process.bare_environment(self._folder) | {"TMPDIR": str(self._folder)} | _KEEP_MEMORY
         self._worker: process.Child | None = None
         self._running = ExitStack()
         self._turn = threading.Lock()
         atexit.register(self._close, os.getpid())
+        self._started_worker()
 
     def convert(self, deck: bytes) -> bytes | None:
         source, target = self._folder / "slide.pptx", self._folder / "slide.pdf"
@@ -60,20 +63,24 @@ class _Office:
             target.unlink(missing_ok=True)
             source.write_bytes(deck)
             if not self._convert_warm(source, target):
-                options = [f"-env:UserInstallation={self._profile}", "--headless", "--convert-to", "pdf"]
+                profile = (self._folder / "profile").as_uri()
+                options = [f"-env:UserInstallation={profile}", "--headless", "--convert-to", "pdf"]
                 command = [self._program, *options, "--outdir", self._folder, source]
                 if not process.run(command, env=self._environment, timeout=_TIMEOUT).ok:
                     return None
             return target.read_bytes() if target.exists() else None
 
-    def _convert_warm(self, source: Path, target: Path) -> bool:
-        if not self._library:
-            return False
-        if not self._worker:
+    def _started_worker(self) -> process.Child | None:
+        if self._library and not self._worker:
             command = [sys.executable, "-I", Path(__file__).with_name("office_worker.py"), self._library, self._folder]
             child = process.Child(command, env=self._environment, stdin=process.PIPE, stdout=process.PIPE)
             self._worker = self._running.enter_context(child)
-        requests, answers = self._worker.process.stdin, self._worker.process.stdout
+        return self._worker
+
+    def _convert_warm(self, source: Path, target: Path) -> bool:
+        if not (worker := self._started_worker()):
+            return False
+        requests, answers = worker.process.stdin, worker.process.stdout
         assert requests and answers
         answered = False
         try:

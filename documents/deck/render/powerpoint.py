@@ -1,56 +1,59 @@
 """Draws the slides of a PowerPoint file, each by the cheapest route that shows it truly."""
 
 import io
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
 from ....base.errors import InputError, SetupError
 from ....base.files import sha256_bytes, write_atomic
-from ..deck import Deck
+from ..deck import Source, as_deck
 from . import cache as store
 from .extract import Extract, Extractor
-from .interface import DEFAULT_WIDTH, MAX_WIDTH, MIN_WIDTH, RenderedSlide, chosen_slides
+from .interface import DEFAULT_WIDTH, MAX_WIDTH, MIN_WIDTH, Engine, RenderedSlide, chosen_slides
 
-Engine = Literal["auto", "embedded", "libreoffice"]
+if TYPE_CHECKING:
+    from .embedded import Drawing
+
+_MOST_AT_ONCE, _MOST_PIXELS = 8, 2**25  # of the slides that are being drawn, to bound the memory
 
 
 def render_deck(
-    source: Deck | Path | str,
+    source: Source,
     slides: Iterable[int] | None = None,
     width: int = DEFAULT_WIDTH,
     *,
     engine: Engine = "auto",
+    meanwhile: Callable[[], object] | None = None,
 ) -> list[RenderedSlide]:
     """PNGs of `slides` (counted from 1; all by default, hidden ones too), `width` pixels wide.
 
     A slide that has not changed since it was last drawn comes from the cache. One that needs LibreOffice, where there
-    is none, comes back with `missing` set and a banner that says so.
+    is none, comes back with `missing` set and a banner that says so. Several slides are drawn at once, and
+    `meanwhile`, which may read the deck, is called while the last are.
     """
     if not MIN_WIDTH <= width <= MAX_WIDTH:
         raise InputError(f"the width must be between {MIN_WIDTH} and {MAX_WIDTH} pixels, not {width}")
-    deck = source if isinstance(source, Deck) else Deck.open(source)
+    deck = as_deck(source)
+    height = max(1, round(width * deck.size[1] / deck.size[0]))
+    if height > MAX_WIDTH * 2:
+        raise InputError(f"at this width a slide would be {height} pixels high, and the limit is {MAX_WIDTH * 2}")
     if engine == "libreoffice" and not _has_office():
         raise SetupError(
             "LibreOffice was not found. Install it (apt install libreoffice-impress) or set SLIDEPROOF_SOFFICE."
         )
-    extractor = Extractor(deck)
-    rendered = []
+    extractor, rendered, begun = Extractor(deck), [], deque[_Job]()
+    at_once = min(2 * (os.cpu_count() or 1), 1 + _MOST_PIXELS // (width * height), _MOST_AT_ONCE)
     for number in chosen_slides(slides, len(deck.slides)):
-        extract = extractor.extract(number)
-        # The embedded renderer only sketches a chart: it leaves out titles, and most colours and formats.
-        wants_office = engine == "auto" and extract.has_chart and _has_office()
-        route = "libreoffice" if wants_office else engine
-        key = sha256_bytes(f"{_version()} {route} {width} {extract.digest}".encode())
-        if kept := store.load(key):
-            slide = RenderedSlide(number, kept[1], kept[0], cached=True)
-        elif not (slide := _draw(extract, width, route)).missing:
-            store.store(key, slide.renderer, slide.png)
-        rough = {"chart": extract.has_chart and slide.renderer == "embedded", "equation": extract.has_bare_equation}
-        rendered.append(replace(slide, sketched=tuple(kind for kind, is_rough in rough.items() if is_rough)))
-    return rendered
+        if len(begun) == at_once:
+            rendered.append(begun.popleft().finish())
+        begun.append(_Job(extractor.extract(number), (width, height), engine))
+    if meanwhile:
+        meanwhile()
+    return rendered + [job.finish() for job in begun]
 
 
 def write_slides(slides: Sequence[RenderedSlide], folder: Path) -> list[Path]:
@@ -61,31 +64,42 @@ def write_slides(slides: Sequence[RenderedSlide], folder: Path) -> list[Path]:
     return paths
 
 
-def _draw(extract: Extract, width: int, engine: Engine) -> RenderedSlide:
-    from . import embedded
+class _Job:
+    """One slide on its way: from the cache, else the embedded renderer, else LibreOffice, else under a banner."""
 
-    number, size = extract.slide.number, extract.slide.deck.size
-    height = max(1, round(width * size[1] / size[0]))
-    if height > MAX_WIDTH * 2:
-        raise InputError(f"at this width a slide would be {height} pixels high, and the limit is {MAX_WIDTH * 2}")
+    def __init__(self, extract: Extract, size: tuple[int, int], engine: Engine) -> None:
+        self._extract, self._size, self._engine = extract, size, engine
+        self._key = sha256_bytes(f"{_version()} {engine} {size} {extract.digest}".encode())
+        self._kept = store.load(self._key)
+        self._drawing = None if self._kept or engine == "libreoffice" else self._begin()
 
-    def by_office() -> RenderedSlide | None:
-        from . import office
+    def finish(self) -> RenderedSlide:
+        renderer, png, missing = (*self._kept, ()) if self._kept else self._draw()
+        if not self._kept and not missing:
+            store.store(self._key, renderer, png)
+        number, spelt_out = self._extract.slide.number, self._extract.has_bare_equation
+        return RenderedSlide(number, png, renderer, bool(self._kept), missing, spelt_out)
 
-        png = office.draw(extract.to_package().to_bytes(), width, height)
-        return RenderedSlide(number, png, "libreoffice") if png else None
+    def _begin(self) -> "Drawing":
+        from .embedded import Drawing
 
-    if engine == "libreoffice" and (slide := by_office()):
-        return slide
-    png, missing = embedded.draw(extract, width)
-    if png and not missing and engine != "libreoffice":
-        return RenderedSlide(number, png, "embedded")
-    if engine == "auto" and (slide := by_office()):
-        return slide
-    missing = missing or ("details",)
-    reason = "LibreOffice could not draw it." if engine != "embedded" and _has_office() else "It needs LibreOffice."
-    warning = f"Incomplete preview. Not drawn: {', '.join(missing)}. {reason}"
-    return RenderedSlide(number, _with_banner(png, warning, width, height), "embedded", missing=missing)
+        return Drawing(self._extract, self._size[0])
+
+    def _draw(self) -> tuple[str, bytes, tuple[str, ...]]:
+        png, missing = self._drawing.result() if self._drawing else (None, ())
+        if png and not missing:
+            return "embedded", png, ()
+        tries_office = self._engine != "embedded" and _has_office()
+        if tries_office:
+            from . import office
+
+            if by_office := office.draw(self._extract.to_package().to_bytes(), *self._size):
+                return "libreoffice", by_office, ()
+        png, missing = (self._drawing or self._begin()).result()
+        missing = missing or ("details",)
+        reason = "LibreOffice could not draw it." if tries_office else "It needs LibreOffice."
+        warning = f"Incomplete preview. Not drawn: {', '.join(missing)}. {reason}"
+        return "embedded", _with_banner(png, warning, *self._size), missing
 
 
 def _has_office() -> bool:
@@ -114,5 +128,5 @@ def _version() -> str:
 
     spec = find_spec("rpptx")
     assert spec and spec.origin
-    code = [*Path(__file__).parent.glob("*.py"), *Path(spec.origin).parent.glob("_rpptx*")]
+    code = [*Path(__file__).parent.rglob("*.py"), *Path(spec.origin).parent.glob("_rpptx*")]
     return repr(sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in code))

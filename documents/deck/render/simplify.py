@@ -1,15 +1,12 @@
 """Restates what the embedded renderer gets wrong or refuses, in terms that it draws well. The look is unchanged."""
 
 import copy
-import io
-from functools import lru_cache
 
 from ..deck import Slide
 from ..geometry import GroupSpace, Placement, transform_of
 from ..inherit import members, placeholder_of
 from ..package import Package
-from ..raster import open_picture
-from ..theme import FILL_TAGS
+from ..theme import FILL_TAGS, Theme
 from ..xml import (
     EMU,
     FILLS,
@@ -18,6 +15,7 @@ from ..xml import (
     C,
     Element,
     P,
+    R,
     assign,
     attribute,
     drop,
@@ -28,8 +26,8 @@ from ..xml import (
     new,
     number,
     put,
-    remove,
 )
+from .bitmaps import simplify_image as simplify_image
 
 _PAINT = (FILL_TAGS, (A + "ln",), (A + "prstGeom", A + "custGeom"))
 _DRAWING = "{http://schemas.microsoft.com/office/drawing/2008/diagram}"
@@ -83,36 +81,21 @@ def spell_out_styles(root: Element, slide: Slide) -> None:
         assign(style, sz=max(100, round(size * 2 / 3)), baseline=round(number(style.get("baseline")) * 1.5))
 
 
-def simplify_chart(package: Package, part: str) -> None:
-    """Drop references to axes that don't exist, which PptxGenJS writes."""
-    area = find(package.xml(part), "c:chart/c:plotArea")
-    references = [] if area is None else list(area.iter(C + "axId"))
-    axes = {reference.get("val") for reference in references if local(reference.getparent()).endswith("Ax")}
-    remove(reference for reference in references if reference.get("val") not in axes)
+def simplify_charts(package: Package, part: str, theme: Theme) -> bool:
+    """Charts become groups of plain shapes. False if one is left, which the renderer would only sketch."""
+    from .charts import Undrawable, chart_shapes
 
-
-def simplify_image(package: Package, part: str, shown: tuple[int, int] | None) -> None:
-    """Rarer kinds of bitmap become PNG, and a picture shrinks to the pixels it is `shown` in, or it would alias."""
-    if png := _resampled(package.read(part), shown):
-        package.create(part, "image/png", png)
-
-
-@lru_cache(maxsize=8)  # a layout's pictures come back on every slide
-def _resampled(data: bytes, shown: tuple[int, int] | None) -> bytes | None:
-    from PIL import Image
-
-    with open_picture(data) as image:
-        if image:
-            size = (min(image.width, shown[0]), min(image.height, shown[1])) if shown else image.size
-            is_plain_png = image.format == "PNG" and data[24] == 8 and not image.info.get("interlace")
-            if (is_plain_png or (image.format, image.mode) == ("JPEG", "RGB")) and image.width < 1.3 * size[0]:
-                return None
-            image.draft(None, size)
-            output = io.BytesIO()
-            image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-            image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2).save(output, "PNG", compress_level=0)
-            return output.getvalue()
-    return None
+    all_drawn = True
+    for link in list(package.xml(part).iter(C + "chart")):
+        frame, chart = next(link.iterancestors(P + "graphicFrame"), None), package.target(part, link.get(R + "id"))
+        try:
+            if frame is None or not chart or (transform := transform_of(frame)) is None:
+                raise Undrawable("it has no frame or no data")
+            shapes = chart_shapes(package.xml(chart), theme, complex(*Placement.of(transform)[2:4]) / EMU)
+            frame.getparent().replace(frame, _group(frame, shapes))
+        except Undrawable:
+            all_drawn = False
+    return all_drawn
 
 
 def _inherit_color_map(package: Package, part: str) -> None:
@@ -173,13 +156,13 @@ def _diagram(package: Package, part: str, frame: Element) -> Element:
             shapes.append(label := copy.deepcopy(shape))
             put(label, new("p:spPr", placed, *outline))
             drop(shape, "txBody")
-    for index, shape in enumerate(shapes):
-        assign(shape[0][0], id=10**6 + index)
     return _group(frame, shapes) if shapes else None
 
 
 def _group(frame: Element, shapes: list[Element]) -> Element:
     """`shapes`, placed from the frame's corner."""
+    for index, shape in enumerate(shapes):
+        assign(shape[0][0], id=10**6 + index)
     x, y, width, height, _ = map(round, Placement.of(transform_of(frame)))
     extent = {"cx": width, "cy": height}
     box = new("a:off", x=x, y=y), new("a:ext", **extent), new("a:chOff", x=0, y=0), new("a:chExt", **extent)

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Iterator
 from itertools import chain
-from pathlib import Path
 
 from .....base.errors import InputError
-from ...deck import Deck, Slide
+from ...deck import Deck, Slide, Source, as_deck
 from ...inherit import SHAPE_TAGS
 from ...xml import Element, R, number
 from ..finding import Finding
@@ -23,10 +22,9 @@ _BY_HAND = {
 }
 
 
-def structural_faults(source: Deck | Path | str | bytes) -> list[Finding]:
+def structural_faults(source: Source | bytes) -> list[Finding]:
     """The structural findings alone. To judge an edit, compare their rules and messages before and after it."""
-    deck = source if isinstance(source, Deck) else Deck(source) if isinstance(source, bytes) else Deck.open(source)
-    return structural_findings(deck)
+    return structural_findings(Deck(source) if isinstance(source, bytes) else as_deck(source))
 
 
 def structural_findings(deck: Deck, slides: Collection[int] | None = None) -> list[Finding]:
