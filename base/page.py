@@ -3,9 +3,12 @@
 import base64
 import io
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .files import write_atomic
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 
 def write_page(output: Path, template: Path, **context: Any) -> Path:
@@ -18,12 +21,13 @@ def write_page(output: Path, template: Path, **context: Any) -> Path:
     return output
 
 
-def image_url(data: bytes, width: int = 800) -> str:
+def image_url(data: "bytes | Picture", width: int = 800) -> str:
     """A picture as a data URL, at most `width` pixels wide."""
     from PIL import Image
 
-    image = Image.open(io.BytesIO(data))
+    image = Image.open(io.BytesIO(data)) if isinstance(data, bytes) else data
     image.thumbnail((width, 4 * width))
-    flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
-    flat.save(jpeg := io.BytesIO(), "JPEG", quality=82)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    image.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=82)
     return "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()

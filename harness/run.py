@@ -4,14 +4,12 @@ import shlex
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..base import process
-from ..base.errors import InputError, SetupError
-from ..base.files import remove_tree, write_atomic
-from ..base.sandbox import sandbox_problem
-from ..validators.catalog import load_protocol
+from ..base.errors import InputError
+from ..base.files import held, remove_tree, write_atomic
 from ..validators.judge import finish_run, validate
 from ..validators.kept import MANIFEST_FILE
 from ..validators.protocol import Protocol
@@ -19,26 +17,23 @@ from ..validators.record import RECEIPT_FILE, RUN_FILE, RunRecord, read_record, 
 from ..validators.secrets import environment_keys, redact
 from ..validators.verdict import Verdict
 from . import models, records
-from .access import Access, budget, find_access
 from .folder import (
-    check_room,
     fill_workspace,
-    held,
     new_folder,
     refuse_existing,
-    refuse_inside_run,
     scratch_folder,
     tidy_workspace,
 )
 from .gateway import Gateway
-from .inputs import Inputs, gather_inputs
+from .inputs import Inputs
 from .models.scripted import Script
 from .options import RunOptions
+from .preflight import Plan, preflight
 from .progress import Narrator, Progress, Watch
 from .rehearsal import rehearsal, with_faults
 from .runtimes import RUNTIMES, Session
-from .skills import OUR_SKILL, hash_skill
-from .stage import GATEWAY_PORT, Stage, check_skill_programs
+from .skills import hash_skill
+from .stage import GATEWAY_PORT, Stage
 from .supervise import Supervisor
 
 _SEALING = "Sealing the run first. Press Ctrl-C again to leave it unsealed."
@@ -60,17 +55,17 @@ def run_agent(options: RunOptions | None = None, watch: Watch = lambda _: None) 
     agent has started, a failure, a timeout or Ctrl-C gives a result like any other: see `record.stop`.
     """
     options = options or RunOptions()
-    inputs, access, sandboxed = _check(options)
+    plan = preflight(options)
     existed = bool(options.output and options.output.exists())
     folder = new_folder(options.output, options.runtime)
     with held(folder), ExitStack() as winding_up:
         refuse_existing(folder)
-        for remark in _remarks(options, inputs, access, sandboxed):
+        for remark in plan.remarks():
             watch(Progress(remark))
         with _recoverable(folder, keep_empty=existed):
-            record = _perform(folder, options, inputs, access, sandboxed, watch, winding_up)
-            verdict = _finish(folder, access.secrets, inputs.rules, options.sign)
-        deck = folder / "workspace" / inputs.protocol.fill("$deck")
+            record = _perform(folder, plan, watch, winding_up)
+            verdict = _finish(folder, plan.access.secrets, plan.inputs.rules, options.sign)
+        deck = folder / "workspace" / plan.inputs.protocol.fill("$deck")
         if options.deck and deck.is_file():
             deck = _hand_over(deck, options.deck, watch)
         report = _report(folder, verdict) if options.report else None
@@ -124,89 +119,21 @@ def _hand_over(deck: Path, target: Path, watch: Watch) -> Path:
     return target.resolve()
 
 
-def _check_places(options: RunOptions) -> None:
-    refuse_existing(options.output)
-    check_room(options.output or Path("runs", "local"))
-    if not (deck := options.deck):
-        return
-    if deck.exists() or deck.suffix.lower() != ".pptx":
-        raise InputError(f"--deck needs a new file whose name ends in .pptx, and {deck} is not one")
-    if options.output and deck.resolve().is_relative_to(options.output.resolve()):
-        raise InputError(f"--deck {deck} lies inside --output, whose seal it would break. Choose another place.")
-    refuse_inside_run(deck)
-    check_room(deck)
-
-
-def _check(options: RunOptions) -> tuple[Inputs, Access, bool]:
-    """Everything that can be refused for free."""
-    if options.runtime not in RUNTIMES:
-        raise InputError(f"there is no runtime {options.runtime!r}. Choose from: {', '.join(RUNTIMES)}")
-    _check_places(options)
-    RUNTIMES[options.runtime].locate()
-    if options.sign:
-        from ..validators.signing import load_private_key
-
-        load_private_key(options.sign)
-    rules = load_protocol(options.protocol) if isinstance(options.protocol, str | Path) else options.protocol
-    access = find_access(options, rules)
-    problem = sandbox_problem() if options.sandbox else None
-    _refuse_unconfined(problem, access, options.runtime != "builtin")
-    if access.endpoint and not access.login:
-        endpoint = models.check_key(access.endpoint)
-        access = replace(access, endpoint=endpoint, model=endpoint.model)
-    inputs = gather_inputs(options, rules)
-    check_skill_programs(inputs.skill)
-    if access.endpoint:
-        Gateway(access.endpoint, budget=budget(options, inputs.protocol, access))  # refuses a limit that it cannot keep
-    foreign_skill = inputs.skill is not None and inputs.skill.folder != OUR_SKILL
-    _refuse_unconfined(problem, access, foreign_skill or "run_python" in (options.task.tools or ()))
-    return inputs, access, options.sandbox and not problem
-
-
-def _refuse_unconfined(problem: str | None, access: Access, runs_any_code: bool) -> None:
-    if problem and access.source != "rehearsal" and runs_any_code:
-        raise SetupError(
-            f"the agent would run on this machine unconfined: {problem}. To accept that, add --no-sandbox."
-        )
-
-
-def _remarks(options: RunOptions, inputs: Inputs, access: Access, sandboxed: bool) -> Iterator[str]:
-    """What the user should know before the agent starts."""
-    if not access.endpoint:
-        yield f"This is a {access.source}: no model is called, and nothing is spent."
-    if options.sandbox and not sandboxed:
-        yield f"There is no sandbox, which this run does not need: {sandbox_problem()}."
-    asked = inputs.protocol.output.minimum_paper_visuals
-    judged = "three_source_visuals_embedded_and_documented" in inputs.protocol.gates
-    if judged and inputs.paper and (found := len(inputs.paper.visuals)) < asked:
-        yield (
-            f"The protocol asks for {asked} figures or tables, and {found} were found in the paper. "
-            "You get a deck, but that gate may fail."
-        )
-
-
-def _perform(
-    folder: Path,
-    options: RunOptions,
-    inputs: Inputs,
-    access: Access,
-    sandboxed: bool,
-    watch: Watch,
-    winding_up: ExitStack,
-) -> RunRecord:
+def _perform(folder: Path, plan: Plan, watch: Watch, winding_up: ExitStack) -> RunRecord:
     """Run the agent and record how it ended. From its end until `winding_up` closes, a first Ctrl-C waits."""
+    options, inputs, access = plan.options, plan.inputs, plan.access
     runtime, limits, usual = RUNTIMES[options.runtime], options.limits, inputs.protocol.limits
     started = time.monotonic()
     fill_workspace(folder / "workspace", inputs.files)
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
-        stage = Stage(scratch, folder / "workspace", runtime, inputs.skill, sandboxed)
+        stage = Stage(scratch, folder / "workspace", runtime, inputs.skill, plan.sandboxed)
         if not (endpoint := access.endpoint):
             recording = options.model.recording
             server = stack.enter_context(models.ScriptedServer(_scripted_model(options, inputs, stage)))
             endpoint = server.endpoint(access.model, recording.wire if recording else runtime.wires[0])
-        spending = budget(options, inputs.protocol, access)
-        gateway = stack.enter_context(Gateway(endpoint, folder, spending, stage.socket))
+        deadline, idle = limits.deadline or usual.deadline_seconds, limits.idle or usual.idle_seconds
+        gateway = stack.enter_context(Gateway(endpoint, folder, plan.budget, stage.socket, timeout=max(600, idle)))
         session = Session(
             prompt=inputs.prompt,
             workspace=stage.workspace,
@@ -214,18 +141,18 @@ def _perform(
             model=endpoint.model,
             provider=endpoint.provider,
             wire=endpoint.wire,
-            base_url=gateway.base_url(GATEWAY_PORT if sandboxed and not options.allow_network else None),
+            base_url=gateway.base_url(GATEWAY_PORT if plan.sandboxed and not options.allow_network else None),
             token=gateway.token,
             login=access.login,
             max_turns=limits.max_turns or usual.max_turns,
             max_cost=(limits.max_cost or usual.max_cost_usd) if access.endpoint else None,
             tools=options.task.tools,
+            outputs=inputs.outputs,
         )
         launch = runtime.launch(session)
         env = stage.prepare(launch)
         record, receipt = records.begin(folder, options, inputs, access, stage, launch)
         narrator = Narrator(watch, inputs.skill, lambda: gateway.usage.tokens)
-        deadline, idle = limits.deadline or usual.deadline_seconds, limits.idle or usual.idle_seconds
         supervisor = Supervisor(folder, options.runtime, gateway, deadline, idle, narrator)
         ending = supervisor.run(stage.confine(launch.command, options.allow_network), env, folder / "workspace")
         winding_up.enter_context(process.patient(lambda: watch(Progress(_SEALING))))

@@ -48,6 +48,8 @@ def cover(outline: Outline, layout: Layout) -> Arrangement | None:
     page, title = Arrangement(layout), fit([outline.title], layout["title"], SMALLEST_TITLE)
     if not title:
         return None
+    smaller = (replace(title, size=title.size - step) for step in range(0, int(title.size / 4), 2))
+    title = next((slot for slot in smaller if len(text.lines(outline.title, slot)) <= 2), title)
     page.put([outline.title], _balanced(outline.title, title))
     people = [author.replace(" ", "\N{NO-BREAK SPACE}") if len(author) < 32 else author for author in outline.authors]
     credits = [", ".join(people[:count]) + " et al." * (count < len(people)) for count in (12, 6, 3, 1)]

@@ -13,10 +13,11 @@ from ..deck.deck import Deck
 from ..deck.lint import lint_deck
 from ..outline import Outline, Slide, parse_outline, refuse, slide_name
 from ..paper.model import Equation, Paper, Visual
-from ..planner.prose import caption_title
+from ..planner.clauses import caption_title
+from ..planner.prose import length
 from ..wording import language_code, section_label
 from .arrange import Arrangement, Content, arrange, cover
-from .exhibits import Exhibit, Formula, Plot, Table
+from .exhibits import Exhibit, Plot, Table, equation
 from .layouts import Layout, theme_layouts
 from .master import blank_deck
 from .sources import EQUATION_LABEL, Sources, cite
@@ -24,7 +25,7 @@ from .template import template_layouts
 from .text import Spec, plain
 from .theme import Theme, load_theme
 
-_MAT = 10
+_MAT, _SIDE_TITLE = 10, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,9 +118,7 @@ class _Builder:
             self.warnings.append(f"{name}: only the first rows or columns of {item.label} fit")
             content = replace(content, exhibit=part, sources=[f"{self.sources.citation(item)} (excerpt)"])
         for kept in range(len(slide.bullets), -1 if exhibit or slide.stats else 0, -1):
-            wishes = ["Side Title", f"{kept} Points"][:: -1 if self.last_text == "Side Title" else 1]
-            wishes = ["Takeaways"] if slide.section == "conclusion" and kept > 1 else wishes
-            if page := arrange(replace(content, bullets=slide.bullets[:kept]), self.layouts, wishes):
+            if page := arrange(replace(content, bullets=slide.bullets[:kept]), self.layouts, self._wishes(slide, kept)):
                 if kept < len(slide.bullets):
                     self.warnings.append(f"{name}: only {kept} of its bullets fit; the rest are in the notes")
                 if not exhibit and not slide.stats:
@@ -129,6 +128,13 @@ class _Builder:
             listed = [f"**{stat.value}**: {stat.label}" for stat in slide.stats]
             return self._slide(msgspec.structs.replace(slide, bullets=listed, stats=[]), name)
         raise InputError(self._too_long(slide, content))
+
+    def _wishes(self, slide: Slide, bullets: int) -> list[str]:
+        """The layouts to try first for a slide of text. A long title reads better across the top than down a panel."""
+        if slide.section == "conclusion" and bullets > 1:
+            return ["Takeaways"]
+        wishes = ["Side Title", f"{bullets} Points"]
+        return wishes[::-1] if self.last_text == "Side Title" or length(slide.title) > _SIDE_TITLE else wishes
 
     def _too_long(self, slide: Slide, content: Content) -> str:
         if not arrange(replace(content, bullets=["."], exhibit=None, stats=()), self.layouts):
@@ -144,22 +150,23 @@ class _Builder:
             rows = [[*row, *[""] * len(item.rows[0])][: len(item.rows[0])] for row in item.rows]
             return Table(rows, usual["body"].font, f"{item.label}: {item.caption}", usual.inherits)
         if isinstance(item, Equation) and item.box is None:
-            return Formula(item.text)
+            return equation(item.text, self.mat)
         if item:
             return self.sources.picture(item, self.mat)
         if slide.table:
             return Table(slide.table, usual["body"].font, plain(slide.title), usual.inherits)
         if slide.chart:
             return Plot(slide.chart, f"{slide.chart.type.title()} chart: {plain(slide.title)}")
-        return Formula(slide.equation) if slide.equation else None
+        return equation(slide.equation, self.mat) if slide.equation else None
 
     def _citations(self, slide: Slide, item: Visual | Equation | None, pages: list[int]) -> list[str]:
         if item is None:
             return [" · ".join(filter(None, (plain(self.outline.title), cite(pages)))), cite(pages[:6])]
         where = self.sources.citation(item)
-        caption = caption_title(item.caption, 130) if isinstance(item, Visual) else None
-        news = caption and caption not in slide.title and slide.title not in caption
-        return [*([f"{where}: {caption}"] if news else []), f"{where} · {plain(self.outline.title)}", where]
+        captions = [caption_title(item.caption, most) for most in (130, 80)] if isinstance(item, Visual) else []
+        said = " ".join([slide.title, *slide.bullets])
+        news = [caption for caption in captions if caption and caption not in said and slide.title not in caption]
+        return [*(f"{where}: {caption}" for caption in news), f"{where} · {plain(self.outline.title)}", where]
 
 
 def _add_slide(page: Arrangement, notes: str) -> Spec:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from ..deck.measure import LINE_HEIGHT, Font, text_width, wrap
 from ..outline import Chart
+from .formula import draw
 from .layouts import Box
 from .text import SLACK, Spec, maths, plain
 from .theme import SMALLEST
@@ -36,10 +37,12 @@ class Picture:
     alt: str
     mat: float = 0
     """A white border, so that a crop does not end at its ink on a coloured slide."""
+    least_zoom: float = 0
 
-    def fit(self, room: Box) -> Fitted:
+    def fit(self, room: Box) -> Fitted | None:
         zoom = min(1, (room.width - 2 * self.mat) / self.width, (room.height - 2 * self.mat) / self.height)
-        return Fitted(self.width * zoom + 2 * self.mat, self.height * zoom + 2 * self.mat, zoom)
+        fitted = Fitted(self.width * zoom + 2 * self.mat, self.height * zoom + 2 * self.mat, zoom)
+        return fitted if zoom >= self.least_zoom else None
 
     def shapes(self, box: Box) -> list[Spec]:
         inner = [box.x0 + self.mat, box.y0 + self.mat, box.x1 - self.mat, box.y1 - self.mat]
@@ -64,6 +67,13 @@ class Formula:
     def _size(self, width: float) -> int:
         ems = text_width("".join(run["text"] for run in maths(self.source)), Font("Cambria", 1))
         return int(min(_LARGEST_FORMULA, (width - 40) * 0.92 / max(ems, 1)))
+
+
+def equation(source: str, mat: float) -> Exhibit:
+    """Text that stays editable, unless it has fractions, sums or several lines: those are typeset as a picture."""
+    if not (drawn := draw(source, _LARGEST_FORMULA)):
+        return Formula(source)
+    return Picture(*drawn, "Equation", f"Equation: {source}", mat, SMALLEST / _LARGEST_FORMULA)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Everyday LaTeX as runs of text, with real subscripts and superscripts."""
+"""LaTeX as runs of text with real subscripts and superscripts, or as a picture where one line will not do."""
 
 import re
 import unicodedata
@@ -15,6 +15,28 @@ _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u
 _SILENT = re.compile(r"left|right|[bB]igg?[lr]?|text\w*|math\w+|operatorname|boldsymbol|displaystyle|limits|nonumber")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|(?<=[_^])-?[^\W_]+|.", re.DOTALL)
 _DEEPEST = 20
+_STACKED = re.compile(r"\\(?:[dt]?frac|sum|prod|int|sqrt|binom|lim|begin\{(?!equation)|\\)")
+_NUMBERING = re.compile(r"\\(?:(?:label|tag)\{[^{}]*\}|(?:begin|end)\{equation\*?\}|nonumber)|(?<!\\)\$")
+_LONGEST, _PIXELS_PER_POINT, _WIDEST = 1000, 2.5, 4000
+
+
+def draw(formula: str, size: float) -> tuple[bytes, float, float] | None:
+    """A PNG, with its width and height in points. None if it is better as text, or cannot be typeset."""
+    defines = re.search(r"\\(?:def|let|(?:re)?new\w+|Declare\w+)\b", formula)
+    if not _STACKED.search(formula) or defines or len(formula) > _LONGEST or re.search("[\u2e80-\uffff]", formula):
+        return None
+    import pymupdf
+    import ziamath
+
+    source = re.sub(r"\{(?:align|eqnarray|gather|split)\*?\}", "{aligned}", _NUMBERING.sub("", formula))
+    ziamath.config.svg2 = False  # MuPDF does not draw the symbols of SVG 2
+    try:
+        with pymupdf.open(stream=ziamath.Latex(source, size=size, margin=4).svg().encode(), filetype="svg") as drawing:
+            page = drawing[0]
+            zoom = min(_PIXELS_PER_POINT, _WIDEST / max(page.rect.width, page.rect.height))
+            return page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).tobytes("png"), page.rect.width, page.rect.height
+    except Exception:  # its parser has no one kind of error
+        return None
 
 
 def typeset(formula: str) -> list[Piece]:

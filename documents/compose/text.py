@@ -17,7 +17,9 @@ SLACK = 0.975
 """The share of a box's width that text may use: office suites differ a little."""
 _MARKUP = re.compile(r"\*\*(.+?)\*\*|\$(?=\S)([^$]*[\\^_][^$]*)(?<=\S)\$")
 _SUBSCRIPTED = re.compile(r"(?<![\w./])[^\W\d_]_[^\W_]+(?![\w/]|\.\w)")
-_MEASURE = re.compile(r"((?<![\w.,–-])\d+(?:[.,]\d+)*(?:[–-]\d+(?:\.\d+)?)?\s?(?:%|×(?!\s?\d)|(?:times|percent)\b))")
+_MEASURE = re.compile(
+    r"((?<![\w.,–-])\d+(?:[.,]\d+)*(?:[–-]\d+(?:\.\d+)?)?\s?(?:%|×(?!\s?\d)|(?:times|percent)\b)(?! CI))"
+)
 _ANCHORS = {"t": "top", "ctr": "middle", "b": "bottom"}
 
 

@@ -11,7 +11,7 @@ def digest(paper: Paper) -> str:
     """The abstract, the labels of all that can be shown, and each section's most telling sentences."""
     claims = Claims(paper)
     body = sorted(
-        (claim for claim in claims.body if claim.role != "overview" and not claim.dependent),
+        (claim for claim in claims.body if claim.role != "overview" and not claim.needs),
         key=lambda claim: -claim.score,
     )
     leads = list({claim.section: claim for claim in reversed(body)}.values())

@@ -4,24 +4,36 @@ import math
 import re
 from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..outline import Section as Role
 from ..paper.labels import LABEL, labels_in
 from ..paper.model import Equation, Paper, Visual
 from . import prose
-from .lexicon import CUES, GLOSSARY
+from .clauses import introduced, shorten
+from .cues import cues_of
+from .grammar import has_verb, is_dependent, is_sentence, references
+from .lexicon import GLOSSARY, ROADMAP
 from .roles import role_by_place, section_roles
 
-BRIEF, LONGEST = 165, 210
-"""Letters: a longer sentence is cut if it can be, and past `LONGEST` is left out if it cannot."""
+BRIEF, LONG, LONGEST = 115, 150, 200
+"""Letters. A sentence is cut gently to be brief, boldly if it is long, and is left out if it stays past the longest."""
+_SUBSCRIPTED = re.compile(r"(?<![\w^])√?[A-Za-z]_[A-Za-z]+\b")
+_NAME = re.compile(r"\b(?:[A-Za-z]+[A-Z]\w*|(?<=[Tt]he )[A-Z][a-z]+)")
+_CHRISTENED = re.compile(
+    r"\b(?:[Ww]e|paper) (?:\w+ )?(?:propose|present|introduce|develop)s? "
+    r"(?:(?:[\w-]+ ){0,9}?(?:\((?=\w+\)(?:[,.]| that| which))|(?:called|named|dubbed) )"
+    r"|[\w -]{0,50}, (?=the [A-Z]))?((?:the )?\w+)"
+)
 Vector = dict[str, float]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Claim:
     text: str
+    whole: str
+    """The sentence before it was cut."""
     page: int
     role: Role
     section: int
@@ -31,7 +43,8 @@ class Claim:
     score: float
     vector: Vector
     cues: frozenset[str]
-    dependent: bool
+    needs: tuple[frozenset[str], ...] = ()
+    """The terms of each thing that it calls "this". Its slide must have used one of them."""
 
 
 class Mention(NamedTuple):
@@ -41,6 +54,8 @@ class Mention(NamedTuple):
     paragraph: int
     order: int
     page: int
+    shared: bool = False
+    """It names others too, so what follows may be about them."""
 
 
 class Claims:
@@ -56,40 +71,62 @@ class Claims:
         self.rarity = {term: math.log(1 + len(sentences) / count) for term, count in counts.items()}
         closing = " ".join(s.text for index, s in sentences if self.roles[index] == "conclusion")
         self.thesis = self.vector(f"{paper.title} " * 3 + f"{paper.abstract} " * 2 + closing)
+        self.last_page = max((s.page for index, s in sentences if not paper.sections[index].appendix), default=1)
+        self.names = _own_names(
+            paper.title, " ".join(s.text for i, s in sentences if self.roles[i] in ("overview", "background"))
+        )
+        self.unknown_grammar = sum(has_verb(s.text) for _, s in sentences[:100]) < 0.3 * len(sentences[:100])
+        """Neither English nor Chinese, so that no sentence can be safely cut."""
         self.mentions: dict[str, list[Mention]] = {}
         self.body: list[Claim] = []
         unsectioned, starts = len({index for index, _ in sentences if self.roles[index] != "overview"}) < 3, {}
         for order, (index, sentence) in enumerate(sentences):
-            for label in labels_in(sentence.text):
-                self.mentions.setdefault(label, []).append(Mention(index, sentence.paragraph, order, sentence.page))
+            for label in (labels := labels_in(sentence.text)):
+                mention = Mention(index, sentence.paragraph, order, sentence.page, len(labels) > 1)
+                self.mentions.setdefault(label, []).append(mention)
             opens = not order or sentences[order - 1][1].paragraph != sentence.paragraph
             role = self.roles[index]
             if unsectioned and role != "overview":
                 role = role_by_place(starts.setdefault(sentence.paragraph, order) / len(sentences))
             place = (sentence.page, role, index, sentence.paragraph, order)
-            bonus = 0.12 * opens - 0.5 * paper.sections[index].appendix
+            bonus = 0.12 * opens - 0.6 * paper.sections[index].appendix
             if not sentence.damaged and (claim := self._claim(sentence.text, place, bonus)):
                 self.body.append(claim)
         self._naming = sorted({-1, *(mention.order for mentions in self.mentions.values() for mention in mentions)})
-        self.unknown_grammar = sum(prose.has_verb(claim.text) for claim in self.body) < 0.3 * len(self.body)
-        """Neither English nor Chinese, so that no sentence can be safely cut."""
 
     def of(self, *roles: Role) -> list[Claim]:
-        return [claim for claim in self.body if claim.role in roles]
+        """Appendices aside."""
+        return [c for c in self.body if c.role in roles and not self.paper.sections[c.section].appendix]
 
     def in_caption(self, visual: Visual, role: Role) -> list[Claim]:
         parts = [re.sub(r"^\((?:\w{1,6})\):? ", "", part) for part in prose.sentences_of(visual.caption)]
         found = (self._claim(part, (visual.page, role, -1, -1, i - len(parts)), 0) for i, part in enumerate(parts))
-        return [claim for claim in found if claim and prose.has_verb(claim.text)]
+        return [claim for claim in found if claim and has_verb(claim.text)]
 
-    def glossary(self, equation: Equation) -> list[Claim]:
-        """The sentence that says what an equation's symbols stand for, if there is one."""
+    def explaining(self, equation: Equation) -> list[Claim]:
+        """What leads up to an equation or names its symbols. Beside it, a sentence may use them."""
+        found = []
         for order, (index, sentence) in enumerate(self.sentences):
-            near = 0 <= sentence.paragraph - equation.paragraph <= 1 and not sentence.damaged
-            if near and GLOSSARY.fullmatch(sentence.text) and len(sentence.text) <= BRIEF:
-                place = (sentence.page, self.roles[index], index, sentence.paragraph, order)
-                return [Claim(sentence.text, *place, 1, self.vector(sentence.text), frozenset({"pointer"}), False)]
-        return []
+            place = (sentence.page, self.roles[index], index, sentence.paragraph, order)
+            text, step = prose.tidy(sentence.text), sentence.paragraph - equation.paragraph
+            if step not in (-1, 0, 1) or len(text) > LONG:
+                continue
+            if step >= 0 and not sentence.damaged and GLOSSARY.fullmatch(sentence.text):
+                found.append(Claim(sentence.text, sentence.text, *place, 1, self.vector(text), frozenset({"glossary"})))
+            elif (
+                not step
+                and sentence.text.endswith(equation.lead_in)
+                and has_verb(lead := introduced(text))
+                and len(lead) > 45
+            ):
+                found += filter(None, [self._claim(f"{lead}.", place, 0.3)])
+            elif (
+                step <= 0
+                and _SUBSCRIPTED.search(text)
+                and (claim := self._claim(_SUBSCRIPTED.sub("one", text), place, 0))
+            ):
+                found += [replace(claim, text=text, whole=text)] if claim.text == claim.whole else []
+        return found
 
     def last_mention(self, order: int) -> int:
         """The latest sentence, up to this one, that names a figure or a table."""
@@ -101,22 +138,38 @@ class Claims:
         return {term: weight / norm for term, weight in weights.items()}
 
     def _claim(self, sentence: str, place: tuple[int, Role, int, int, int], bonus: float) -> Claim | None:
-        text = prose.tidy(sentence)
-        label = LABEL.search(text)
-        if prose.length(text) > (most := min(LONGEST, label.start() if label else LONGEST)):
-            text = (prose.shorten(text, most) or "") + text[-1:]
-        if (brief := prose.shorten(text, BRIEF, boldly=False)) and prose.length(brief) > 70:
-            text = brief + text[-1]
-        if not prose.is_clean(text) or labels_in(text):
+        whole = prose.tidy(sentence)
+        text = _condensed(whole)
+        if not prose.is_clean(text) or labels_in(text) or is_dependent(text) or ROADMAP.search(sentence):
             return None
-        vector = self.vector(text)
-        cues = frozenset(name for name, cue in CUES.items() if cue.search(sentence if name == "problem" else text))
-        jargon = len(re.findall(r"\b[A-Z]{2,}|\(|\d+", text))
-        score = bonus + 2 * similarity(vector, self.thesis) - max(0, prose.length(text) - 120) / 260
-        score -= max(0, jargon - 3) * 0.05 + jargon * 0.08 * self.plain_words + 0.2 * (len(vector) < 5)
-        score -= 0.25 * (not prose.has_verb(text))
-        score -= 0.35 * ("vague" in cues) + 0.15 * ("setup" in cues and place[1] == "results")
-        return Claim(text, *place, score, vector, cues, prose.is_dependent(text))
+        vector, cues, length = self.vector(text), cues_of(text, sentence), prose.length(text)
+        if self.names.intersection(_NAME.findall(text)):
+            cues |= {"ours"}
+        jargon = len(re.findall(r"\b[A-Z]{2,}|\(|\d+|[\u0370-\u03ff₀-₉]|\b[b-zB-HJ-Z]\b(?![-.])", text))
+        score = bonus + 2 * similarity(vector, self.thesis) - max(0, length - 100) / 180
+        score -= max(0, jargon - 3) * 0.05 + jargon * 0.08 * self.plain_words + 0.25 * (len(vector) < 5)
+        score -= 0.6 * (not self.unknown_grammar and not is_sentence(text)) + 0.35 * ("narration" in cues)
+        needs = tuple(frozenset(prose.terms(words)) for words in references(text))
+        return Claim(text, whole, *place, score - 0.15 * bool(needs), vector, cues, needs)
+
+
+def _condensed(sentence: str) -> str:
+    """Cut before any figure's label, and as near to `BRIEF` as is safe. Empty if that leaves it too long."""
+    label = LABEL.search(sentence)
+    room = min(label.start(), LONGEST) if label else LONGEST
+    for most, boldly, least in ((BRIEF, False, 55), (LONG, False, 55), (LONG, True, 55), (LONGEST, True, 0)):
+        cut = shorten(sentence, min(most, room), boldly)
+        if cut and sentence.startswith(cut) and len(sentence) - len(cut) <= 1:
+            return sentence
+        if cut and prose.length(cut) > least:
+            return cut + ("。" if sentence.endswith("。") else ".")
+    return ""
+
+
+def _own_names(title: str, opening: str) -> set[str]:
+    """What a paper calls its own method: a name before its title's colon, or one that it says it proposes."""
+    named = [title.partition(":")[0] * (":" in title), *_CHRISTENED.findall(opening)]
+    return {name for phrase in named for name in _NAME.findall(phrase)[:1]}
 
 
 def similarity(first: Vector, second: Vector) -> float:

@@ -5,14 +5,23 @@ from collections.abc import Iterator
 
 from ..outline import Section as Role
 from ..paper.model import Paper, Visual
-from . import prose
 from .claims import Claims, Mention, similarity
-from .lexicon import CUES
+from .clauses import caption_title, introduced, is_fit_title
+from .cues import CUES
+from .grammar import has_verb, is_dependent
+from .prose import is_clean, sentences_of
 from .roles import is_generic
-from .topics import Pool, Topic
+from .topics import FOUND, Pool, Topic, reweigh
 
-_DIAGRAM = re.compile(r"(?i)architect|overview|framework|pipeline|schematic|workflow|diagram|structure|框架|结构|流程")
-_COMPARISON = re.compile(r"(?i)compar|result|performance|better|versus|\bvs\b|accuracy|error|结果|比较")
+_DIAGRAM = re.compile(
+    r"(?i)architect|overview|framework|pipeline|schematic|workflow|diagram|structure|graphical model|框架|结构|流程"
+)
+_COMPARISON = re.compile(
+    r"(?i)compar|result|performance|better|versus|\bvs\b|accuracy|error|success rate|speed-?up|结果|比较"
+)
+_REFERENCE = re.compile(
+    r"(?i)(?:simulation|experiment\w*|hyper-?) ?(?:parameters|settings)|notation|symbols|\bformat\b"
+)
 _LONGEST_CELL = 200
 _ROOMS = ((864, 370), (540, 470))
 """Points that a slide has for a picture: under its title, or beside it."""
@@ -24,25 +33,46 @@ def visual_topics(claims: Claims) -> Iterator[Topic]:
     for rank, visual in enumerate(claims.paper.visuals):
         if any(len(cell) > _LONGEST_CELL for row in visual.rows[:4] for cell in row):
             continue
-        mentions = claims.mentions.get(visual.label, [])
-        unmentioned = Mention(_printed_in(claims.paper, visual), 0, 10**6 + rank, 0)
-        home = min(mentions, key=lambda mention: abs(mention.page - visual.page), default=unmentioned)
+        mentions, start = claims.mentions.get(visual.label, []), visual.caption[:120]
+        diagram = bool(_DIAGRAM.search(start)) and visual.kind == "figure"
+        compares = bool(_COMPARISON.search(start)) and not diagram
+        home = _home(claims, visual, diagram) or Mention(_printed_in(claims.paper, visual), 0, 10**6 + rank, 0)
         section = sections[home.section] if sections else None
-        role = claims.roles[home.section] if section else "results"
-        diagram = bool(_DIAGRAM.search(visual.caption[:120])) and visual.kind == "figure"
-        if role not in ("background", "method", "results") or (role == "background" and diagram):
-            role = "method" if diagram else "results"
-        name, (squint, tall) = prose.caption_title(visual.caption, 104), _squint(visual)
+        role = _role(claims, visual, home, diagram, compares)
+        name, (squint, tall) = caption_title(visual.caption, 104), _squint(visual)
         appendix = (section and section.appendix) or not visual.label.split()[-1][0].isdigit()
-        worth = 0.75 + 0.25 / (1 + rank) + similarity(claims.vector(visual.caption), claims.thesis)
+        worth = 0.5 + 0.3 / (1 + rank) + similarity(claims.vector(visual.caption), claims.thesis)
         worth += 0.1 * min(len(mentions), 4) if mentions else -0.3
-        worth += 0.25 * bool(_COMPARISON.search(visual.caption[:120]) if role == "results" else diagram)
-        worth -= squint + 0.1 * (visual.kind == "table") + 0.4 * appendix
+        worth += 0.25 * (compares if role == "results" else diagram) - 0.5 * bool(_REFERENCE.search(start))
+        worth -= squint + 0.1 * (visual.kind == "table") + 0.8 * appendix
         worth -= 0.3 * (not name or bool(CUES["pointer"].search(name)))
-        topic = Topic(role, (home.section, home.order), worth, _about(claims, visual, role, home), exhibit=visual)
-        topic.name = name or (section.title if section else visual.label)
-        topic.title_cue, topic.room = "finding" * (role == "results"), 130 if tall and squint > 0.15 else 230
-        yield topic
+        pool, leads = _about(claims, visual, role, home)
+        leads = leads if name else {claim: score + 0.7 for claim, score in leads.items()}
+        name = name or (section.title if section and is_fit_title(section.title) else visual.label)
+        room = 210 if squint <= 0.15 or not tall else 130 if squint < 0.5 else 0
+        yield Topic(role, (home.section, home.order), worth, pool, leads, name, visual, room=room)
+
+
+def _home(claims: Claims, visual: Visual, diagram: bool) -> Mention | None:
+    """The mention that discusses a visual: one near it, and among the results unless it is a diagram."""
+
+    def distance(mention: Mention) -> float:
+        elsewhere = claims.roles[mention.section] != ("method" if diagram else "results")
+        return abs(mention.page - visual.page) + 1.5 * elsewhere
+
+    return min(claims.mentions.get(visual.label, []), key=distance, default=None)
+
+
+def _role(claims: Claims, visual: Visual, mention: Mention, diagram: bool, compares: bool) -> Role:
+    """That of its section, unless its caption says otherwise."""
+    home = claims.roles[mention.section] if claims.roles else "results"
+    if home == "background":
+        near = [claim for claim in claims.of(home) if abs(claim.order - mention.order) <= 2]
+        ours = any(claim.cues & {"idea", "ours"} for claim in (*near, *claims.in_caption(visual, home)))
+        return "method" if diagram or ours else home
+    if home == "method":
+        return "results" if compares and visual.page > 0.4 * claims.last_page > 1 else home
+    return "method" if home != "results" and (diagram or visual.page <= 0.25 * claims.last_page) else "results"
 
 
 def _printed_in(paper: Paper, visual: Visual) -> int:
@@ -53,33 +83,34 @@ def _printed_in(paper: Paper, visual: Visual) -> int:
     return max((index for index, section in enumerate(paper.sections) if section.page <= visual.page), default=0)
 
 
-def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> Pool:
-    """The claims in a visual's caption and around each mention of it, up to where the text turns to another."""
-    caption, pool = claims.vector(visual.caption), {}
+def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[Pool, Pool]:
+    """Bullets and titles, from its caption and around each mention of it, up to where the text turns to another."""
+    caption = claims.vector(visual.caption)
     mentions = [m for m in claims.mentions.get(visual.label, []) if m is home or abs(m.page - visual.page) <= 1]
     places = {mention.section for mention in mentions} | {home.section, home.section + (role == "method")}
+    ties = {claim: 0.95 - 0.08 * place for place, claim in enumerate(claims.in_caption(visual, role))}
     for claim in claims.body:
         if claim.section not in places or claim.role in ("overview", "conclusion"):
             continue
         near = [0.0]
-        for mention in mentions:
+        for mention in (mention for mention in mentions if mention.section == claim.section):
             step, together = claim.order - mention.order, claim.paragraph == mention.paragraph
             if step >= 0 and claims.last_mention(claim.order) == mention.order:
-                near.append(0.6 - 0.06 * step if together else 0.35 - 0.03 * step)
+                tie = 0.6 - 0.04 * step + 0.15 * (not step) if together else 0.4 - 0.02 * step
+                near.append(tie - 0.6 * (mention.shared and not _COMPARISON.search(visual.caption)))
             elif step < 0 and together:
-                near.append(0.25 + 0.06 * step)
-        alike = similarity(claim.vector, caption)
-        if max(near) > 0.1 or alike > 0.2 or (role == "method" and claim.score > 0.45):
-            pool[claim] = 0.6 * claim.score + max(near) + 1.4 * alike
-    pool |= {claim: 0.6 * claim.score + 0.6 for claim in claims.in_caption(visual, role)}
-    weights = {
-        "finding": 0.35 * (role == "results"),
-        "pointer": -0.6,
-        "outlook": -0.5,
-        "setup": -0.3 * (role == "results"),
-    }
-    pool = {claim: score + sum(weights.get(cue, 0) for cue in sorted(claim.cues)) for claim, score in pool.items()}
-    return {claim: score for claim, score in pool.items() if score > 0.3}
+                near.append(0.3 + 0.06 * step)
+        ties[claim] = max(near) + 1.4 * similarity(claim.vector, caption)
+    pool = {claim: tie + 0.6 * claim.score for claim, tie in ties.items() if tie > 0.2}
+    pool = reweigh(pool, ours=0.1, benefit=0.15, pointer=-0.9, outlook=-0.5, narration=-0.25)
+    if role == "results":  # a wrong point is worse than a plain caption, so only a finding gets there easily
+        pool = reweigh(pool, finding=0.35, verdict=0.3, win=0.2, setup=-0.3, narration=-0.2)
+        leads = {c: score - (0.35 if c.cues & FOUND else 1.3) for c, score in pool.items()}
+    else:
+        subject = claims.vector(next(iter(sentences_of(visual.caption)), ""))  # a title is about the whole picture
+        leads = {claim: score - 0.8 + 1.5 * similarity(claim.vector, subject) for claim, score in pool.items()}
+    said = [claim for claim in pool if claim.section < 0 and claim.text[1:20] in visual.caption[:30]]
+    return pool, leads | {claim: pool[claim] + 0.6 for claim in said}  # a caption that opens with its point
 
 
 def _squint(visual: Visual) -> tuple[float, bool]:
@@ -102,19 +133,24 @@ def equation_topics(claims: Claims) -> Iterator[Topic]:
             continue
         heading, lead_in = claims.paper.sections[home].title, claims.vector(equation.lead_in)
         about = claims.vector(f"{equation.lead_in} {equation.text} {heading}")
+        own = claims.explaining(equation)
         pool = {
-            claim: claim.score
+            claim: 0.6 * claim.score
             + similarity(claim.vector, about)
             + 0.6 * similarity(claim.vector, lead_in)
-            + 0.3 * ((claim.paragraph == equation.paragraph) - ("pointer" in claim.cues))
-            for claim in claims.body
+            + (0.4 if claim.paragraph == equation.paragraph else 0.1)
+            + 0.55 * (claim in own)
+            for claim in (*claims.body, *own)
             if claim.section == home and abs(claim.paragraph - equation.paragraph) <= 1
         }
         size = equation.box[3] - equation.box[1] if equation.box else len(equation.text)
         if pool and size < 110:
-            place = home, max(claim.order for claim in pool)
-            pool |= dict.fromkeys(claims.glossary(equation), 1.5)
-            worth = 0.6 + similarity(about, claims.thesis) + 0.5 / (1 + rank) - size / 400
-            yield Topic(
-                "method", place, worth, pool, "" if is_generic(heading) else heading, exhibit=equation, room=270
-            )
+            place, pool = (home, max(claim.order for claim in pool)), reweigh(pool, pointer=-0.5)
+            leads = {c: score - 0.55 for c, score in pool.items() if c.paragraph <= equation.paragraph}
+            leads = reweigh(leads, glossary=-9)
+            worth = 0.45 + similarity(about, claims.thesis) + 0.5 / (1 + rank) - size / 400
+            name = heading if is_fit_title(heading) and not is_generic(heading) else ""
+            subject = introduced(equation.lead_in)
+            if 30 < len(subject) < 104 and is_clean(f"{subject}.") and not (has_verb(subject) or is_dependent(subject)):
+                name = subject
+            yield Topic("method", place, worth, pool, leads, name, equation, room=230)

@@ -5,7 +5,8 @@ import re
 _NUMBER = r"(?<![\w.,–-])[$€£]?\d+(?:,\d{3})*(?:\.\d+)?(?:[–-]\d+(?:\.\d+)?)?"
 _UNITS = r"[mµn]s|[kMGT]Wh?|[kMGT]B|dB|[kcm]m|kg|seconds|minutes|hours|days|years|points|million|billion"
 _KINDS = (  # the most telling first
-    rf"{_NUMBER}(?:\s?(?:%|％|×(?!\s?\d)|倍|°C)|x\b|-fold| (?:times|percent|per cent|percentage points)\b)",
+    rf"{_NUMBER}(?:(?:x|%)? to [\d.]+(?=x\b))?(?:\s?(?:%|％|×(?!\s?\d)|倍|°C)|x\b|-fold| (?:times|percent|per cent"
+    rf"|percentage points)\b)",
     rf"(?=[\d,]+\.\d){_NUMBER} [A-Z][A-Z\d]{{1,4}}\b",
     r"(?:(?P<metric>\b[A-Z][A-Z\d]{1,4}) )?(?:score|accuracy) of (?P<value>\d+\.\d+)",
     rf"{_NUMBER} ?(?:{_UNITS})\b",

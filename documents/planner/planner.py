@@ -4,21 +4,23 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...base.errors import InputError
-from ..outline import MAX_SLIDES, SECTIONS, Outline, Slide, Stat
+from ..outline import MAX_SLIDES, SECTIONS, Outline, Slide
 from ..paper.labels import normalise_label
 from ..paper.model import Equation, Paper, Visual
 from ..wording import language_code, section_label
-from . import prose
 from .claims import Claim, Claims, similarity
 from .exhibits import equation_topics, visual_topics
-from .measures import quantity
-from .topics import REQUIRED, STOPGAP, Pool, Topic, section_topics, story_topics
+from .grammar import has_verb
+from .prose import is_clean
+from .topics import FIRST, REQUIRED, STOPGAP, Pool, Topic, section_topics, story_topics
 from .writing import choose_bullets, choose_numbers, choose_title, repeats
 
 FEWEST_SLIDES, USUAL_FEWEST, USUAL_MOST = 5, 10, 14
 _VISUALS = 3
 """A deck shows at least this many, if the paper has them."""
 _WORTHWHILE = 0.3
+_ALONE, _BESIDE = (-9, -9, 0.4), (0.4, 0.65, 0.8)
+"""The least score of each bullet in turn, on a slide of text and beside an exhibit, whose title may count."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,10 @@ def plan(
     wanted = slides or min(USUAL_MOST, USUAL_FEWEST + len(claims.body) // 60 + len(paper.visuals) // 3)
     fewest, drafts = (slides or USUAL_FEWEST) - 1, []
     topics = [*story_topics(claims), *visual_topics(claims), *equation_topics(claims)]
+    for topic in topics:  # of two exhibits, show the one that the paper makes a point about
+        if topic.exhibit:
+            topic.worth += 0.3 * bool(choose_title(topic, topic.leads, claims)[0])
+            topic.worth -= 0.2 * (max(topic.pool.values(), default=0) < _BESIDE[0])
     for bullets, stretch in ((3, 10), (2, 6), (1, 3)):  # a short paper says less a slide before it has fewer slides
         talk = _Talk(claims, AUDIENCES[kind], code, bullets)
         drafts.append(talk.choose([*topics, *section_topics(claims, stretch)], fewest, wanted - 1))
@@ -94,6 +100,7 @@ class _Talk:
         self.claims, self.audience, self.language, self.bullets = claims, audience, language, bullets
         self.slides: dict[Topic, Slide] = {}
         self.said: list[Claim] = []
+        self.titles: list[Claim] = []
 
     def choose(self, topics: list[Topic], fewest: int, most: int) -> list[Slide]:
         """The most urgent topic first. Past the `fewest`, a slide has to be worth its time."""
@@ -109,14 +116,23 @@ class _Talk:
             if _kind(topic) == "equation" and taken["equation"] >= self.audience.equations:
                 continue
             required = topic.role in REQUIRED and not taken[topic.role]
-            if (required or topic.worth != STOPGAP) and (slide := self._write(topic, required)):
+            last_resort = required and (topic.place == FIRST or topic.worth == STOPGAP)
+            if (required or topic.worth != STOPGAP) and (slide := self._write(topic, last_resort)):
                 self.slides[topic] = slide
                 for other in crowding:  # the same part of the paper, or much the same figure, gets less urgent
                     crowding[other] += (0.1 if other.exhibit else 0.2) * (other.place[0] == topic.place[0] >= 0)
                     crowding[other] += (
                         0.5 * similarity(names[other], names[topic]) ** 2 * (_kind(other) == _kind(topic))
                     )
-        return [self.slides[t] for t in sorted(self.slides, key=lambda t: (SECTIONS.index(t.role), t.place))]
+        return [self.slides[topic] for topic in self._in_order()]
+
+    def _in_order(self) -> list[Topic]:
+        """As the paper discusses them, except that a part's figures keep the order of their numbers."""
+        topics = sorted(self.slides, key=lambda topic: (SECTIONS.index(topic.role), topic.place))
+        figures = [topic for topic in topics if _kind(topic) == "figure"]
+        ranks: dict[object, int] = {visual: rank for rank, visual in enumerate(self.claims.paper.visuals)}
+        numbered = iter(sorted(figures, key=lambda topic: (SECTIONS.index(topic.role), ranks[topic.exhibit])))
+        return [next(numbered) if topic in figures else topic for topic in topics]
 
     def _urgency(self, topic: Topic, taken: Counter[str], most: int) -> float:
         kind, visuals = _kind(topic), taken["figure"] + taken["table"]
@@ -130,43 +146,59 @@ class _Talk:
 
     def _write(self, topic: Topic, required: bool) -> Slide | None:
         """None if what is left of the topic's claims would make a thin slide."""
-        pool = self._unsaid(topic)
-        lead, title = choose_title(
-            topic, {c: s for c, s in pool.items() if not repeats(c, self.said, 0.8)}, self.claims
-        )
-        if lead or prose.has_verb(title):
-            point = self.claims.vector(title)
-            pool = {c: s for c, s in pool.items() if not c.text.startswith(title) and similarity(c.vector, point) < 0.6}
+        lead, title = choose_title(topic, self._unsaid(topic, topic.leads), self.claims)
+        point = self.claims.vector(title if lead or has_verb(title) else "")
+        pool = {c: s for c, s in self._unsaid(topic, topic.pool).items() if similarity(c.vector, point) < 0.6}
+        pool = {c: s for c, s in pool.items() if not (title and c.text.startswith(title) and c.section < 0)}
+        stats = choose_numbers(topic.pool) if topic.numbers else {}
         if topic.numbers:
-            chosen = choose_numbers(topic.pool, lead)
+            chosen = list(stats)
+        elif topic.exhibit:
+            chosen = choose_bullets(pool, lead, _BESIDE[bool(lead) :][: min(2, self.bullets)], topic.room, title)
         else:
-            chosen = choose_bullets(pool, lead, min(2 if topic.exhibit else 3, self.bullets), topic.room)
+            chosen = choose_bullets(pool, lead, _ALONE[: self.bullets], topic.room)
         if required and lead and not chosen and not topic.exhibit and not topic.numbers:
             chosen, lead, title = [lead], None, topic.name
-        enough = 2 if topic.numbers else 1 if required else min(2, self.bullets)
+        enough = 2 if topic.numbers else 1 if required or topic.exhibit else min(2, self.bullets)
         stale = not required and (not title or any(title == slide.title for slide in self.slides.values()))
         if not isinstance(topic.exhibit, Visual) and (stale or len(chosen) < enough):
             return None
         spent = [lead, *chosen] if lead else chosen
         self.said += [claim for claim in spent if not topic.numbers or claim is lead or claim.role == "overview"]
-        extra = choose_bullets({c: score for c, score in pool.items() if not repeats(c, spent, 0.6)}, None, 2, 420)
+        self.titles += [lead] if lead else []
+        extra = choose_bullets(
+            {c: score for c, score in pool.items() if not repeats(c, spent, 0.6)}, None, _ALONE[:2], 420
+        )
+        script = [c for c in sorted((*spent, *extra), key=lambda c: c.order) if c in extra or c.whole != c.text]
         paged = self.claims.paper.format == "pdf"
         return Slide(
             topic.role,
             title or section_label(topic.role, self.language),
-            bullets=[] if topic.numbers else [claim.text for claim in chosen],
-            stats=[Stat(quantity(claim.text) or "", claim.text) for claim in chosen if topic.numbers],
+            bullets=[] if topic.numbers else self._bullets(topic, title, chosen),
+            stats=list(stats.values()),
             figure=topic.exhibit.label if isinstance(topic.exhibit, Visual) else "",
             equation=topic.exhibit.label if isinstance(topic.exhibit, Equation) else "",
             pages=sorted({claim.page for claim in spent if paged}),
-            notes="\n".join(claim.text + f" (p. {claim.page})" * paged for claim in extra),
+            notes="\n".join((c.whole if is_clean(c.whole) else c.text) + f" (p. {c.page})" * paged for c in script),
         )
 
-    def _unsaid(self, topic: Topic) -> Pool:
-        """A conclusion may say things again, though it would rather not."""
-        if topic.role == "conclusion":
-            return {claim: score - 0.8 * repeats(claim, self.said, 0.8) for claim, score in topic.pool.items()}
-        return {claim: score for claim, score in topic.pool.items() if not repeats(claim, self.said, 0.55)}
+    def _bullets(self, topic: Topic, title: str, chosen: list[Claim]) -> list[str]:
+        """A picture with a point for its title, and nothing else to say, is named under it."""
+        if topic.role == "conclusion":  # what was done, what was found, what is next
+            chosen = sorted(chosen, key=lambda claim: ("outlook" in claim.cues, "proposal" not in claim.cues))
+        caption = topic.exhibit.caption if isinstance(topic.exhibit, Visual) else ""
+        named = caption and topic.room and topic.name[1:12] in caption and topic.name[:20] not in title
+        stop = "。" if self.claims.paper.language == "zh" else "."
+        return [claim.text for claim in chosen] or [topic.name + stop] * bool(named)
+
+    def _unsaid(self, topic: Topic, pool: Pool) -> Pool:
+        """A conclusion may say things again, though it would rather not, least of all a title."""
+        if topic.role != "conclusion":
+            return {claim: score for claim, score in pool.items() if not repeats(claim, self.said, 0.55)}
+        return {
+            claim: score - 0.4 * repeats(claim, self.said, 0.8) - 1.5 * repeats(claim, self.titles, 0.8)
+            for claim, score in pool.items()
+        }
 
 
 def _is_picture(topic: Topic) -> bool:

@@ -9,8 +9,8 @@ from ..paper.model import Section
 _CUES: dict[Role, str] = {  # the first that matches wins
     "overview": r"^abstract|^摘\s*要|zusammenfassung|résumé|resumen",
     "conclusion": r"conclu(?!.*proof)|^summary(?! of)|closing|final remarks|takeaway|结论|结束语|结语|总结|fazit",
-    "results": r"r[eé]sult|experiment(?!al (?:set|design|proc))|evaluat|finding|performance|case stud|benchmark"
-    r"|ablation|实验|结果|评[测估]|ergebnis",
+    "results": r"r[eé]sult|experiment(?!al (?:set|design|proc|meth))|evaluat|finding|performance|case stud|benchmark"
+    r"|ablat|实验|结果|评[测估]|ergebnis",
     "discussion": r"dis[ck]us+i[oó]n|limitation|future|outlook|threats|讨论|展望",
     "background": r"introdu|background|motivation|related|prior |previous |literature|preliminar|^(?:the )?problem$"
     r"|引言|绪论|背景|简介|相关|einleitung",

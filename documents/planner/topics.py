@@ -6,8 +6,9 @@ from itertools import groupby
 
 from ..outline import Section as Role
 from ..paper.model import Equation, Visual
-from . import prose
 from .claims import Claim, Claims, similarity
+from .clauses import is_fit_title
+from .grammar import has_verb
 from .measures import quantity
 from .roles import is_generic
 
@@ -17,6 +18,8 @@ REQUIRED: tuple[Role, ...] = ("background", "method", "results", "conclusion")
 FIRST, LAST = (-1, 0), (10**7, 0)
 _BRIEF_PAPER = 25
 """Claims. With so few, even a heading such as "Method" may have to title a slide."""
+FOUND = {"finding", "verdict"}
+_OWN = {"ours", "verdict"}
 STOPGAP = -9
 """The worth of a topic that is used only if its section would otherwise be missing."""
 
@@ -28,18 +31,24 @@ class Topic:
     """Its section and sentence in the paper, which order the slides of one role."""
     worth: float
     pool: Pool = field(repr=False)
+    """For its bullets."""
+    leads: Pool = field(repr=False)
+    """For its title."""
     name: str = ""
-    """The title, unless a claim makes a better one."""
-    title_cue: str = ""
+    """The title, unless a lead is worth more than nothing."""
     exhibit: Visual | Equation | None = None
     numbers: bool = False
-    room: int = 430
+    room: int = 350
     """For its bullets, in letters."""
 
 
 def weigh(claims: Iterable[Claim], **weights: float) -> Pool:
     """Each claim's score, moved by its role and by the cues that it shows."""
-    return {c: c.score + sum(weights.get(cue, 0) for cue in (c.role, *sorted(c.cues))) for c in claims}
+    return reweigh({claim: claim.score for claim in claims}, **weights)
+
+
+def reweigh(pool: Pool, **weights: float) -> Pool:
+    return {c: score + sum(weights.get(cue, 0) for cue in (c.role, *sorted(c.cues))) for c, score in pool.items()}
 
 
 def story_topics(claims: Claims) -> Iterator[Topic]:
@@ -47,74 +56,118 @@ def story_topics(claims: Claims) -> Iterator[Topic]:
     abstract, background = claims.of("overview"), claims.of("background")
     parts = [list(part) for _, part in groupby(background, key=lambda claim: claim.section)]
     opening = next((part for part in parts if len(part) > 3), background or claims.body[:4])
-    turn = next((i for i, claim in enumerate(abstract) if claim.cues & {"idea", "ours"}), len(abstract) // 3)
-    verdict = max(turn + 2, len(abstract) * 2 // 3)
+    turns = (i for cue in ("idea", "ours") for i, claim in enumerate(abstract) if cue in claim.cues)
+    turn = next(turns, len(abstract) // 3)
     first = next((i for i, claim in enumerate(opening) if "idea" in claim.cues), len(opening))
-
-    setting = (claim for claim in (*abstract[:turn], *opening[: max(first, 6)]) if "ours" not in claim.cues)
-    problem = weigh(setting, problem=0.6, idea=-0.6, finding=-0.2)
-    early = {claim: score + 0.25 / (1 + place / 3) for place, (claim, score) in enumerate(problem.items())}
-    yield Topic("background", FIRST, 3, early, title_cue="problem")
-
-    aims = [claim for place, claim in enumerate(opening) if place >= first or (place > 3 and "ours" in claim.cues)]
-    ideas = [c for c in (*abstract[turn:verdict], *aims) if not ("finding" in c.cues and quantity(c.text))]
-    method = claims.of("method")
-    if not ideas or len({claim.section for claim in method}) > 1:  # a lone section gets a slide of its own
-        ideas += method[: max(0, 5 - len(ideas))]
-    yield Topic("method", FIRST, 2.5, weigh(ideas, idea=0.4, ours=0.25, finding=-0.1, method=-0.6), title_cue="idea")
-
+    own = [claim for claim in opening[min(first, 4) :] if claim.cues & {"idea", "ours"}]
+    aims = [c for c in opening if any(0 <= c.order - o.order <= 1 and c.paragraph == o.paragraph for o in own)]
+    yield _problem(abstract[:turn], opening[: max(first, 6)], background)
+    yield _idea(claims, abstract[turn:], aims)
     yield from _findings(claims, abstract[turn:])
-
-    closing = [claim for claim in claims.of("conclusion") if not claims.paper.sections[claim.section].appendix]
-    own = [c for c in closing if c.section == closing[-1].section] if len(closing) > 40 else closing
-    ending = own or claims.of("discussion")[-12:] or [c for c in aims if c.cues & {"finding", "verdict", "idea"}]
-    ending = ending or sorted(claims.body, key=lambda claim: claim.score)[-6:]
-    takeaways = weigh(abstract[turn:verdict], finding=0.3, overview=-0.9)
-    takeaways |= weigh((*abstract[verdict:], *ending), finding=0.3, verdict=0.2, idea=0.2, setup=-0.3, overview=-0.55)
-    yield Topic("conclusion", FIRST, 1.9, takeaways, title_cue="finding")
+    yield _conclusion(claims, abstract[turn:], aims)
 
     ahead = (claim for claim in claims.of("discussion", "conclusion") if claim.cues & {"outlook", "problem"})
-    yield Topic("discussion", LAST, 0.55, weigh(ahead, outlook=0.5), title_cue="outlook")
+    limits = weigh((claim for claim in ahead if not claim.cues & {"finding", "proposal"}), outlook=0.4)
+    yield Topic("discussion", LAST, 0.6, limits, reweigh(limits, problem=0.4, ours=0.2))
 
     # A paper that lacks one of the usual parts still gets each, from where such a part would be.
     for part, role in enumerate(REQUIRED):
-        stretch = claims.body[part * len(claims.body) // 4 : (part + 1) * len(claims.body) // 4]
-        yield Topic(role, LAST, STOPGAP, weigh(stretch))
+        stretch = weigh(claims.body[part * len(claims.body) // 4 : (part + 1) * len(claims.body) // 4])
+        yield Topic(role, LAST, STOPGAP, stretch, stretch)
+
+
+def _problem(abstract: list[Claim], opening: list[Claim], background: list[Claim]) -> Topic:
+    """Titled by what is wrong, over the setting in which it matters."""
+    others = (claim for claim in opening if "ours" not in claim.cues)
+    setting = weigh((*abstract, *others), problem=0.3, idea=-0.6, overview=0.25, verdict=-0.5, narration=-0.3)
+    early = {claim: score + 0.4 / (1 + place / 3) for place, (claim, score) in enumerate(setting.items())}
+    early = {
+        claim: score - 0.7 * ("ours" in claim.cues and "problem" not in claim.cues) for claim, score in early.items()
+    }
+    if len(early) < 4:
+        early = weigh((c for c in background if "ours" not in c.cues), problem=0.3, background=-0.4) | early
+    return Topic("background", FIRST, 3, early, reweigh(early, problem=1.1, contrast=0.15))
+
+
+def _idea(claims: Claims, summary: list[Claim], aims: list[Claim]) -> Topic:
+    """Titled by what the paper proposes, over how that works. What it found is kept for later."""
+    ideas = [c for c in (*summary, *aims) if not ("finding" in c.cues and quantity(c.text))]
+    method = claims.of("method")
+    if not ideas or len({claim.section for claim in method}) > 1:  # a lone section gets a slide of its own
+        ideas += method[: max(0, 5 - len(ideas))]
+    pool = weigh(ideas, idea=0.2, ours=0.2, overview=0.25, finding=-0.3, verdict=-0.3, method=-0.5, setup=-0.2)
+    outcome = [claim for claim in summary[max(2, len(summary) // 2) :] if not claim.cues & {"idea", "ours"}]
+    pool = {c: score - 0.6 * (c in outcome) for c, score in reweigh(pool, benefit=0.2, pointer=-0.5).items()}
+    leads = reweigh(pool, idea=0.4, proposal=0.5, overview=0.15, finding=-0.3)
+    leads = {c: score - 0.6 * ("idea" not in c.cues) for c, score in leads.items()}
+    if opener := next((claim for claim in summary if claim in leads and "idea" in claim.cues), None):
+        leads[opener] += 0.4
+    return Topic("method", FIRST, 2.5, pool, leads)
 
 
 def _findings(claims: Claims, summary: list[Claim]) -> Iterator[Topic]:
     """A slide of key numbers, from the abstract if it has enough; and one of findings in words."""
-    found = [c for c in claims.of("results", "conclusion") if "finding" in c.cues and "setup" not in c.cues]
+    found = [c for c in claims.of("results", "conclusion") if c.cues & FOUND and "setup" not in c.cues]
     captions = [c for v in claims.paper.visuals for c in claims.in_caption(v, "results") if "finding" in c.cues]
 
     def measured(among: list[Claim]) -> list[Claim]:
-        return [c for c in among if quantity(c.text) and c.score > 0.15 and not c.dependent and " but " not in c.text]
+        own = (c for c in among if c.role != "results" or c.section < 0 or "ours" in c.cues)
+        return [c for c in own if quantity(c.text) and c.score > 0.1 and not c.needs and " but " not in c.text]
 
     numbers = measured(summary) if len(measured(summary)) > 1 else measured(summary + found + captions)
-    verdicts = weigh((claim for claim in summary + found if "finding" in claim.cues), ours=0.2)
-    words = {claim: score for claim, score in verdicts.items() if not quantity(claim.text)}
+    verdicts = weigh((c for c in summary + found if "finding" in c.cues), ours=0.3, verdict=0.2, win=0.2, proposal=-0.6)
+    about = claims.vector(" ".join(claim.text for claim in numbers))
+    words = {c: score + 2 * similarity(c.vector, about) for c, score in verdicts.items() if not quantity(c.text)}
+    words |= reweigh(words, conclusion=-0.4 * (len(claims.of("conclusion")) < 4))  # a brief one needs its own
     headings = (s.title for s, role in zip(claims.paper.sections, claims.roles, strict=True) if role == "results")
-    name = next((title for title in headings if prose.has_verb(title) and quantity(title)), "")
-    yield Topic("results", FIRST, 2, words | weigh(numbers, overview=0.3), name, numbers=True)
-    yield Topic("results", LAST, 0.3, {claim: score for claim, score in verdicts.items() if claim.role != "conclusion"})
+    name = next((title for title in headings if has_verb(title) and quantity(title)), "")
+    yield Topic("results", FIRST, 2, weigh(numbers, overview=0.3, ours=0.2), {} if name else words, name, numbers=True)
+    late = {claim: score for claim, score in verdicts.items() if claim.role != "conclusion" and claim.cues & _OWN}
+    yield Topic("results", LAST, 0.45, late, late)
+
+
+def _conclusion(claims: Claims, summary: list[Claim], aims: list[Claim]) -> Topic:
+    """Titled by the main finding, which a paper's abstract and its conclusion both tend to state."""
+    closing = claims.of("conclusion")
+    own = [c for c in closing if c.section == closing[-1].section] if len(closing) > 40 else closing
+    ending = (
+        own or claims.of("discussion") or [c for c in aims if c.cues & {*FOUND, "idea"} and "problem" not in c.cues]
+    )
+    ending = ending or sorted(claims.body, key=lambda claim: claim.score)[-6:]
+    pool = weigh(
+        (*summary, *ending), finding=0.3, verdict=0.3, win=0.15, ours=0.15, setup=-0.4, overview=-0.35, pointer=-1
+    )
+    pool = {c: score + 0.3 * bool(c.cues & {*FOUND, "idea", "benefit", "outlook"}) for c, score in pool.items()}
+    leads = reweigh(
+        pool, finding=0.3, verdict=0.15, win=0.3, ours=0.3, benefit=0.3, overview=0.25, outlook=-0.8, narration=-0.5
+    )
+    leads = {claim: score + similarity(claim.vector, claims.thesis) for claim, score in leads.items()}
+    return Topic("conclusion", FIRST, 1.9, pool, leads, room=380)
 
 
 def section_topics(claims: Claims, stretch_length: int) -> Iterator[Topic]:
     """A long section can fill several slides, each from its own stretch of about that many claims."""
-    usable = (c for c in claims.of("background", "method", "results", "discussion") if "pointer" not in c.cues)
+    roles = ("background", "method", "results", "discussion")
+    usable = (claim for claim in claims.body if claim.role in roles and "pointer" not in claim.cues)
     for (index, role), group in groupby(usable, key=lambda claim: (claim.section, claim.role)):
         own, title = list(group), claims.paper.sections[index].title
         if role == "background":
             turn = next((place for place, claim in enumerate(own) if place > 1 and "idea" in claim.cues), len(own))
             own = [claim for claim in own[:turn] if "ours" not in claim.cues]
         if role == "results":
+            own = [claim for claim in own if not claim.cues & {"setup", "narration"}]
+        if role == "discussion":
             own = [claim for claim in own if "setup" not in claim.cues]
         heading, parts = claims.vector(title), max(1, round(len(own) / stretch_length))
-        cue = {"background": "problem", "method": "idea", "results": "finding"}.get(role, "outlook")
+        cue = {"background": "problem", "method": "idea"}.get(role, "finding")
+        name = title if is_fit_title(title) and (len(claims.body) <= _BRIEF_PAPER or not is_generic(title)) else ""
         for stretch in filter(None, (own[n * len(own) // parts : (n + 1) * len(own) // parts] for n in range(parts))):
-            pool = weigh(stretch, **{cue: 0.25})
+            pool = weigh(stretch, ours=0.1, setup=-0.15, **{cue: 0.25})
             pool = {c: score + 0.4 * similarity(c.vector, heading) + 0.15 * (c is own[0]) for c, score in pool.items()}
-            worth = min(0.9, sum(sorted(pool.values())[-4:]) / 4)
+            worth = (
+                min(0.85, sum(sorted(pool.values())[-3:]) / 3) + 0.1 * (role == "method") - 0.1 * (role == "background")
+            )
             worth -= 0.3 * (role == "results" and sum("finding" in claim.cues for claim in pool) < 2)
-            name = "" if is_generic(title) and len(claims.body) > _BRIEF_PAPER else title
-            yield Topic(role, (index, stretch[0].order), worth, pool, name, cue)
+            leads = {c: score + 0.6 * similarity(c.vector, heading) for c, score in reweigh(pool, **{cue: 0.4}).items()}
+            leads = {claim: score - 0.2 for claim, score in leads.items()}
+            yield Topic(role, (index, stretch[0].order), worth, pool, leads, name)

@@ -1,86 +1,106 @@
 """From a topic's claims to a title and a few bullets that read as one slide."""
 
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from ..outline import Stat
+from ..paper.model import Visual
 from . import prose
 from .claims import Claim, Claims, similarity
-from .lexicon import CUES
+from .clauses import headline, shorten
+from .cues import CUES
+from .grammar import has_verb, is_dependent, references
 from .measures import quantity
 from .topics import Pool, Topic
 
-TITLE_LENGTHS = (96, 130)
-"""What a title should keep to, and what two lines can hold."""
+TITLE_LENGTHS = (80, 100, 118, 136)
+"""From what a title should keep to, up to what two lines can hold."""
+_LABEL_LENGTH = 100
+_OWN_WORK = frozenset(prose.terms("method approach model algorithm framework scheme technique system"))
+"""After "we propose", "this method" needs no more introduction."""
 
 
-def choose_title(topic: Topic, pool: Pool, claims: Claims) -> tuple[Claim | None, str]:
+def choose_title(topic: Topic, leads: Pool, claims: Claims) -> tuple[Claim | None, str]:
     """The best claim that can be said in a title; failing that, the caption or the heading."""
-    if prose.has_verb(topic.name):
-        return None, topic.name
     best: tuple[Claim | None, str] = None, topic.name
-    floor = (0.55 if topic.exhibit else 0.1) if topic.name else -9
-    about = claims.vector(" ".join(c.text for c in topic.pool if quantity(c.text)) if topic.numbers else topic.name)
-    for claim, score in pool.items():
-        title = _headline(claim, claims)
-        if not title or prose.is_dependent(title) or "pointer" in claim.cues:
-            continue
-        cued, alike = topic.title_cue in claim.cues, similarity(claim.vector, about)
-        on_point = claim.section < 0 or score > 0.9 or alike > 0.2 or (cued and ("ours" in claim.cues or alike > 0.05))
-        if topic.exhibit and topic.name and not on_point:
-            continue
-        merit = score + 0.4 * cued + 0.6 * ("verdict" in claim.cues and claim.role != "overview") - _awkwardness(title)
-        merit += 0 if topic.exhibit else similarity(claim.vector, claims.thesis)
-        merit += 0.4 * (topic.role == "conclusion" and bool(claim.cues & {"ours", "finding"}))
-        merit -= 0.5 * ("setup" in claim.cues and topic.role != "method")
-        merit += 2 * alike - 2 * bool(quantity(claim.text)) if topic.numbers else 0
-        if merit > floor:
-            floor, best = merit, (claim, title)
+    floor = -9 if not topic.name else 0.9 if has_verb(topic.name) and not topic.exhibit else 0
+    shown = isinstance(topic.exhibit, Visual) and topic.role == "results"
+    for claim, score in sorted(leads.items(), key=lambda lead: -lead[1]):
+        if score <= floor:
+            break
+        if "pointer" not in claim.cues and (found := _headline(claim.text, claims.unknown_grammar, shown)):
+            cost, title = found
+            if (merit := score - cost - 0.3 * bool(claim.cues & {"narration", "setup"})) > floor:
+                floor, best = merit, (claim, title)
     return best
 
 
-def _headline(claim: Claim, claims: Claims) -> str | None:
-    if claims.unknown_grammar:
-        return claim.text.rstrip(".") if prose.length(claim.text) <= TITLE_LENGTHS[-1] else None
-    return next(filter(None, (prose.headline(claim.text, most) for most in TITLE_LENGTHS)), None)
+@lru_cache(maxsize=1024)
+def _headline(text: str, unknown_grammar: bool, shown: bool) -> tuple[float, str] | None:
+    """The least awkward title that a sentence can be cut to, with how awkward it is."""
+    if unknown_grammar:
+        titles = [text.rstrip(".")] if prose.length(text) <= TITLE_LENGTHS[-1] else []
+    else:
+        titles = [title for most in TITLE_LENGTHS if (title := headline(text, most, shown))]
+    alone = (title for title in titles if not is_dependent(title) and not references(title))
+    return min(((_awkwardness(title, text), title) for title in alone), default=None)
 
 
-def _awkwardness(title: str) -> float:
+def _awkwardness(title: str, sentence: str) -> float:
+    """For being long, or so short that it says little; and for leaving out what made the sentence worth saying."""
     length = prose.length(title)
-    vague = bool(CUES["vague"].search(title)) or "：" in title[:12]  # or one item of a list
-    return max(0, length - 75) / 160 + 0.2 * (length < 36) + 0.05 * title.count(",") + 1.5 * vague
+    pointless = any(
+        CUES[cue].search(sentence) and not CUES[cue].search(title) for cue in ("finding", "problem", "outlook")
+    )
+    unfit = "：" in title[:12] or bool(re.search(r"[=_]", title))  # one item of a list, or maths
+    cost = max(0, length - 80) / 150 + max(0, 48 - length) / 45 + 0.04 * title.count(",")
+    return cost + 0.35 * (1 - len(title) / len(sentence)) + 0.4 * pointless + 0.8 * unfit
 
 
-def choose_bullets(pool: Pool, lead: Claim | None, count: int, room: int, likeness: float = 0.45) -> list[Claim]:
-    """The best claims that fit, in the paper's order. One that leans on the sentence before comes only with it."""
+def choose_bullets(pool: Pool, lead: Claim | None, floors: Sequence[float], room: int, about: str = "") -> list[Claim]:
+    """A claim for each of `floors` that one reaches, in the paper's order. They keep to the point of `lead`."""
     chosen: list[Claim] = []
-    leaning = [claim for claim in pool if claim.dependent]
-    sequels = {claim: max((pool[c] for c in leaning if _follows(c, claim)), default=-9) for claim in pool}
-    for left in reversed(range(count)):
+    given, point = set(prose.terms(about)), lead.vector if lead else {}
+    for floor in floors:
         said, scores = [lead, *chosen] if lead else chosen, {}
         for claim, score in pool.items():
-            follows = any(_follows(claim, other) for other in chosen)
-            if prose.length(claim.text) > room or (claim.dependent and not follows) or repeats(claim, said, likeness):
+            introduced = all(terms & (given | _named_before(claim, said)) for terms in claim.needs)
+            if prose.length(claim.text) > room or repeats(claim, said, 0.45) or not introduced:
                 continue
-            score = max(score, (score + sequels[claim]) / 2 + 0.15) if left else score
-            score += 0.15 * follows + 0.15 * any(other.paragraph == claim.paragraph for other in said)
-            score -= 1.5 * any(
-                other.text.split()[:2] == claim.text.split()[:2] for other in said if "idea" in other.cues
-            )
-            scores[claim] = score + (0.4 * similarity(claim.vector, lead.vector) if lead else 0)
-        if not scores:
+            beside, alike = any(o.paragraph == claim.paragraph for o in said), similarity(claim.vector, point)
+            score += 0.2 * beside + (min(0.25, alike) - 0.2 * (not beside and alike < 0.03) if lead else 0)
+            score -= 0.7 * any("proposal" in claim.cues & other.cues for other in said)
+            scores[claim] = score - 0.25 * any(other.text.split()[:2] == claim.text.split()[:2] for other in said)
+        best = max(scores, key=scores.__getitem__, default=None)
+        if not best or scores[best] < floor:
             break
-        chosen.append(max(scores, key=scores.__getitem__))
-        room -= prose.length(chosen[-1].text)
+        chosen.append(best)
+        room -= prose.length(best.text)
     return sorted(chosen, key=lambda claim: claim.order)
 
 
-def choose_numbers(pool: Pool, lead: Claim | None) -> list[Claim]:
-    """Up to three claims, each with a measurement of its own."""
-    best = {quantity(claim.text): claim for claim in sorted(pool, key=pool.__getitem__) if claim is not lead}
-    return choose_bullets({claim: pool[claim] for value, claim in best.items() if value}, None, 3, 480, 0.8)
+def _named_before(claim: Claim, said: list[Claim]) -> set[str]:
+    """What it may call "this": the terms of lines that stand above it on the slide, and just before it in the paper."""
+    above = [other for other in said if 0 < claim.order - other.order <= 2]
+    named = {term for other in above for term in other.vector}
+    return named | _OWN_WORK if any("proposal" in other.cues for other in above) else named
+
+
+def choose_numbers(pool: Pool) -> dict[Claim, Stat]:
+    """Up to three claims, each with a measurement of its own, cut short of any other."""
+    stats: dict[Claim, Stat] = {}
+    values = {quantity(claim.text) or "" for claim in pool}
+    for claim in sorted(pool, key=lambda claim: -pool[claim]):
+        value = quantity(claim.text) or ""
+        others = (claim.text.find(other) for other in values - {value})
+        room = min([_LABEL_LENGTH, *(at for at in others if at > claim.text.find(value))])
+        label = shorten(claim.text, room) or claim.text.rstrip(".。")
+        label = label if value.split()[0] in label else claim.text.rstrip(".。")
+        if len(stats) < 3 and not any(stat.value in label or value in stat.label for stat in stats.values()):
+            stats[claim] = Stat(value, label + claim.text[-1] * (claim.text[-1] in ".。"))
+    return dict(sorted(stats.items(), key=lambda item: item[0].order))
 
 
 def repeats(claim: Claim, others: list[Claim], likeness: float) -> bool:
     return any(claim.text == other.text or similarity(claim.vector, other.vector) > likeness for other in others)
-
-
-def _follows(claim: Claim, other: Claim) -> bool:
-    step = claim.order - other.order
-    return claim.paragraph == other.paragraph and (step == 1 or (step == 2 and prose.names_its_subject(claim.text)))

@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from slideproof.documents.planner import prose
+from slideproof.documents.planner import clauses, prose
 from slideproof.documents.planner.measures import quantity
 
 
@@ -55,7 +55,7 @@ def test_debris_is_never_quoted(sentence):
     ],
 )
 def test_a_title_is_a_whole_clause_or_nothing(sentence, title):
-    assert prose.headline(sentence, 50) == title
+    assert clauses.headline(prose.tidy(sentence), 50) == title
 
 
 @pytest.mark.parametrize(
@@ -76,6 +76,6 @@ WORDS = "However, we show that the cache is fast , which ; by using (Li, 2019) [
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=30).map(" ".join))
 def test_words_are_only_ever_removed(sentence):
-    for text in (prose.tidy(sentence), prose.headline(sentence, 40), prose.caption_title(sentence, 40)):
+    for text in (prose.tidy(sentence), clauses.headline(sentence, 40, True), clauses.caption_title(sentence, 40)):
         original = iter(re.findall(r"\w+", sentence.lower()))
         assert all(word in original for word in re.findall(r"\w+", (text or "").lower()))

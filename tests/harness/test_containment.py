@@ -5,8 +5,7 @@ import socket
 
 import pytest
 from slideproof.base.errors import SetupError
-from slideproof.harness import ModelOptions, RunOptions, run_agent
-from slideproof.harness import run as running
+from slideproof.harness import ModelOptions, RunOptions, preflight, run_agent
 from slideproof.harness.models import ScriptedServer
 from support.runs import calling, kept_bytes, record_of, scripted_run
 
@@ -58,12 +57,12 @@ def test_with_no_sandbox_an_edited_skill_is_a_copy_and_shows_in_the_receipt(need
     result = scripted_run(tmp_path / "run", model, "kimi", sandbox=False)
     receipt = json.loads((result.folder / "official_skill_receipt.json").read_text())
     assert result.record.sandbox == "none" and receipt["files"]["SKILL.md"] != receipt["files_after"]["SKILL.md"]
-    assert "edited\n" not in (running.OUR_SKILL / "SKILL.md").read_text()
+    assert "edited\n" not in (preflight.OUR_SKILL / "SKILL.md").read_text()
 
 
 def test_where_no_sandbox_can_be_had_a_real_model_is_refused(need, tmp_path, monkeypatch):
     need("kimi")
-    monkeypatch.setattr(running, "sandbox_problem", lambda: "there is none")
+    monkeypatch.setattr(preflight, "sandbox_problem", lambda: "there is none")
     with ScriptedServer(calling()) as provider, pytest.raises(SetupError, match="there is none.*--no-sandbox"):
         run_agent(RunOptions("kimi", output=tmp_path / "run", model=ModelOptions(base_url=provider.base_url)))
     assert not provider.requests and not (tmp_path / "run").exists()

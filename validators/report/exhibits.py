@@ -33,16 +33,14 @@ def slides(evidence: Evidence) -> list[dict[str, Any]]:
     numbers = range(1, min(len(deck.slides), MAX_SLIDES) + 1)
     return [
         {"number": drawn.slide, "image": image_url(drawn.png), "hidden": deck.slide(drawn.slide).hidden}
-        for drawn in render_deck(evidence.deck, numbers, width=720, engine="embedded")
+        for drawn in render_deck(deck, numbers, width=720, engine="embedded")
     ]
 
 
 def picture(evidence: Evidence, name: str, width: int) -> str:
     """A kept image as a data URL, or nothing if there is no such image."""
     with contextlib.suppress(InputError):
-        data = read_bytes(evidence.file(name), MAX_IMAGE_BYTES)
-        open_image(data, name)  # refuses what is damaged or too large
-        return image_url(data, width)
+        return image_url(open_image(read_bytes(evidence.file(name), MAX_IMAGE_BYTES), name), width)
     return ""
 
 

@@ -1,6 +1,7 @@
 """One run on one self-contained page."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,22 +42,24 @@ def write_report(
             notes.append(clean(f"{what} cannot be shown: {error}".replace(f"{evidence.run}/", "")))
             return None
 
+    def failed(name: str) -> bool:
+        return name in verdict.gates and verdict.gates[name].status != "pass"
+
+    leaks = verdict.gates["credential_scan_passed"].evidence if failed("credential_scan_passed") else []
+    safe = all(pointer.file != evidence.name_of("$deck") for pointer in leaks)
+    has_deck, shown = "pptx_reopens" in verdict.gates, safe and not failed("pptx_zip_valid")
+    if has_deck and not shown:
+        notes.append(f"The slides are not shown: the deck {'is missing or damaged' if safe else 'holds a credential'}.")
     pointers = [pointer for gate in verdict.gates.values() for pointer in gate.evidence]
     timeline = Timeline(clean, {p.line for p in pointers if p.line and p.file == evidence.stream_name})
-    attempt("The timeline", lambda: timeline.read(evidence.trace))
-    safe = all(gate.status == "pass" for name, gate in verdict.gates.items() if name == "credential_scan_passed")
-    safe = safe or not any(
-        pointer.file == evidence.name_of("$deck") for pointer in verdict.gates["credential_scan_passed"].evidence
-    )
-    opens = all(gate.status == "pass" for name, gate in verdict.gates.items() if name == "pptx_zip_valid")
-    has_deck = "pptx_reopens" in verdict.gates
-    if has_deck and not (safe and opens):
-        notes.append(f"The slides are not shown: the deck {'is missing or damaged' if safe else 'holds a credential'}.")
-    slides = attempt("The slides", lambda: exhibits.slides(evidence)) if has_deck and safe and opens else None
+    entries = [entry for gate in verdict.gates.values() for entry in gate.details.get("visuals", ())]
+    with ThreadPoolExecutor(1) as aside:  # the slides take as long as all the rest
+        drawing = aside.submit(exhibits.slides, evidence) if has_deck and shown else None
+        attempt("The timeline", lambda: timeline.read(evidence.trace))
+        crops = attempt("The visuals", lambda: [exhibits.crop(evidence, entry) for entry in entries]) or []
+        slides = attempt("The slides", drawing.result) if drawing else None
     sheets = attempt("The grid", lambda: evidence.grids) if safe and "thumbnail_grid_present" in verdict.gates else None
     grids = {name: exhibits.picture(evidence, name, 1300) for name in (evidence.point(s).file for s in sheets or ())}
-    entries = [entry for gate in verdict.gates.values() for entry in gate.details.get("visuals", ())]
-    crops = attempt("The visuals", lambda: [exhibits.crop(evidence, entry) for entry in entries]) or []
 
     anchors: dict[Any, str] = {evidence.name_of("$deck"): "slides", evidence.stream_name: "timeline"}
     anchors |= {evidence.name_of("$visuals"): "visuals", evidence.name_of("$paper"): "visuals"}

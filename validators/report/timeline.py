@@ -90,9 +90,8 @@ class Timeline:
         row.output = withheld if of_skill and result.ok else self._text(result.text)
         if result.image and (self._images < MAX_IMAGES or result.line in self.cited):
             with contextlib.suppress(InputError, ValueError):
-                data = base64.b64decode(result.image)
-                open_image(data, "an image")
-                row.image, self._images = image_url(data, 560), self._images + 1
+                image = open_image(base64.b64decode(result.image), "an image")
+                row.image, self._images = image_url(image, 560), self._images + 1
 
     def _text(self, text: str) -> str:
         kept = self.clean(text[: 2 * MAX_CHARACTERS])[:MAX_CHARACTERS]  # cut last, so that no part of a key is left

@@ -1,9 +1,11 @@
 """Print a digest of a paper and write a draft outline of it; or print whole pages."""
 
 import argparse
+import shlex
 import sys
 from pathlib import Path
 
+from slideproof.base.errors import InputError
 from slideproof.base.files import write_atomic
 from slideproof.cli.main import execute
 from slideproof.cli.output import plain
@@ -12,8 +14,20 @@ from slideproof.documents.planner import digest, page_text, plan
 from slideproof.documents.wording import language_code
 
 
+def find_paper(given: Path | None) -> Path:
+    """The paper that is named, or else the only one in the working folder."""
+    here = sorted(path for path in Path().iterdir() if path.suffix.lower() in (".pdf", ".md"))
+    if given and (given.exists() or not here):
+        return given
+    if not given and len(here) == 1:
+        return here[0]
+    commands = " or ".join(shlex.join(["scripts/inspect_paper.py", path.name]) for path in here[:5])
+    problem = f"there is no {given}" if given else "name the paper, a PDF or Markdown file"
+    raise InputError(f"{problem}. Run: {commands}" if here else problem)
+
+
 def inspect(args: argparse.Namespace) -> int:
-    paper = read_paper(args.paper)
+    paper = read_paper(source := find_paper(args.paper or args.named))
     if args.page:
         print(plain(page_text(paper, args.page)))
         return 0
@@ -27,13 +41,16 @@ def inspect(args: argparse.Namespace) -> int:
         lines.append(f"The paper has too few quotable sentences for {args.slides} slides.")
     if args.language and language_code(args.language) != paper.language:
         lines.append(f"The draft is not translated: its sentences still need putting into {args.language}.")
+    build = shlex.join(["scripts/build_deck.py", str(args.draft), "--paper", str(source)])
+    lines += ["", f"Next, write a better outline if you can, and build it. To build the draft, run: {build}"]
     print(plain("\n".join(lines)))
     return 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paper", type=Path, help="a PDF or Markdown file")
+    parser.add_argument("paper", type=Path, nargs="?", help="a PDF or Markdown file (default: the only one here)")
+    parser.add_argument("--paper", type=Path, dest="named", metavar="PAPER", help="the same, as build_deck.py takes it")
     parser.add_argument("--slides", type=int, help="slides in the draft, title slide included (default: 10 to 15)")
     parser.add_argument("--audience", default="researchers", help="researchers, students or general")
     parser.add_argument("--language", help="the language of the section labels; the draft is not translated")

@@ -1,0 +1,176 @@
+"""Where a sentence can be cut, so that what is left is whole and still true."""
+
+import re
+from collections.abc import Iterator
+
+from ..paper.labels import LABEL
+from . import prose
+from .grammar import EMBEDDED, VERB, has_verb, is_dependent, is_sentence, main_clause
+
+_SHORTEST = 30
+_CLAUSE_END = re.compile(
+    r"[;:；：]\s*|\s[—–]\s|—|,? (?=such as |because |in order to |so that |so as to |thereby |due to |by virtue of )"
+    r"|, (?=(?:which|where|while|whereas|with|including|especially|particularly|namely|shown|illustrated|depicted|since"
+    r"|as|so|thus|much like|followed by|and (?:we|the|it|is|are|thus|hence|therefore|can|has|have)) |i\.e\.|e\.g\."
+    r"|(?!assuming)[a-z]{2,}ing (?!and |or |\w+,))|，(?=并|从而|其中|即|也是|同时|包括|例如)"
+)
+_MEANS = re.compile(
+    r",? (?=by [a-z]+ing |using |via |(?:after|while) [a-z]+ing |with respect to |as well as |in addition to |unlike )"
+)
+_SECOND_VERB = re.compile(r",? and (?:(?:thus|hence|therefore|then|[a-z]+ly) )?")
+_SCOPE = re.compile(r",? (?=(?:on|across|at|in|for) (?:the|all|an?|both|each|every) (?!.*\bthan\b))")
+_PHRASE_END = re.compile(
+    r"[;:；：]\s?(?!\d)|(?<=[a-z]{3})\. |, (?=after|along |and |in terms |which |[a-z]+ing )| [({[]"
+    r"|,? (?:as|at|corresponding|for|from|in|on|under|using|when|where|with|without) "
+)
+_OPEN = re.compile(
+    r"\b(?:is|are|was|were|be|been|and|or|but|not|of|by|to|in|into|on|at|as|for|with|without|from|than|the|an?"
+    r"|through|about|before|after|when|while|even|both|also|only|such|first|second|third|least)$"
+)
+"""A last word that asks for more."""
+_DANGLING = re.compile(
+    rf"{_OPEN.pattern}|(?:ed|ly|ing|\b(?:(?:two|three|four|several) \w+|done|made|built|given|shown|found))$"
+)
+_ESSENTIAL = re.compile(
+    r"\b(?:but|except|unless|however|only (?:if|when)|provided)\b|[,—] ?(?:is|are|was|were|has|have|can|it|we|they)\b"
+    r"|但|却"
+)
+"""A tail that reverses its sentence, or holds its verb."""
+_LEAD_IN = re.compile(
+    r"(?:In (?:addition|contrast) to|In order to|Besides|(?:Moving )?[Bb]eyond|Apart from|As with|Unlike|Similar to"
+    r"|Building on|(?:Motivated|Inspired) by|To (?!the\b|our\b)|Since|Because|Due to|As a result of|Although|Though"
+    r"|While|Despite|Instead of|Rather than|By \w+ing)\b(?:[^,]|,(?= \w+,| and ))+, (?!and |or |which |such |e\.g)"
+)
+"""An opening that gives a reason, a purpose or a contrast. A condition or a scope is never dropped."""
+_ASIDE = re.compile(
+    r" \((?![A-Z][\w-]*\)|[^()]*\b(?:but|only|not|except|though|least)\b)[^()]*\)"
+    r"|, (?:which|such as|including|e\.g\.,?|i\.e\.,?) [^,]+,(?= (?:is|are|was|were|has|have|can)\b)|—[^—]+—(?= ?\w)"
+)
+_PROPOSAL = re.compile(
+    r"(?:An? [\w -]+ is|We(?: have)?|(?:This|Our) \w+|[A-Z]\w*[A-Z]\w*) (?:propos|present|introduc|develop|provid"
+    r"|offer)\w* "
+)
+_DETAIL = re.compile(
+    r",? (?=that |which |based on |designed to |to (?!the\b|an?\b|\w+ing\b)|for \w+ing |with |by |via )"
+)
+"""After "we propose X", whatever says more about X."""
+_HANDOVER = re.compile(
+    r",?(?: (?:is|are|can be|may be)(?: then)?)?(?: (?:defined|given|expressed|written))?"
+    r" (?:as follows|as|by|using|via|according to(?: the \w+)?|of the form)$"
+)
+_NOT_A_TITLE = re.compile(rf"\w{{3}}\. |[∗[{{^_\ufffd]|{LABEL.pattern}")
+
+
+def shorten(sentence: str, most: int, boldly: bool = True) -> str | None:
+    """The sentence, or its longest main clause within `most`, without its full stop. None if no cut is safe.
+
+    `boldly` also drops a second predicate, and a closing phrase that says how: "by...", "using...".
+    """
+    text = sentence.rstrip(".。．")
+    if prose.length(text) <= most:
+        return text
+    forms = [_ASIDE.sub(lambda aside: " " * aside[0].startswith("—"), text)]
+    lead_in = _LEAD_IN.match(forms[0])
+    if lead_in and _can_open(rest := forms[0][lead_in.end() :]):
+        forms.append(prose.capital(rest))
+    for bold in (False, True)[: 1 + boldly]:
+        heads = (head for form in forms for head in (form, *_heads(form, bold)))
+        if fitting := [head for head in heads if _SHORTEST < prose.length(head) <= most]:
+            return max(fitting, key=lambda head: len(head) - 60 * bool(_LEAD_IN.match(head)))
+    return None
+
+
+def _can_open(rest: str) -> bool:
+    verb = VERB.search(rest)
+    leans = is_dependent(rest) or re.search(r"\b(?:it|its|they|their|them)\b", rest)
+    return bool(verb and (verb.start() or rest.startswith("we ")) and has_verb(rest) and not leans)
+
+
+def _heads(text: str, boldly: bool) -> Iterator[str]:
+    """Each start of the sentence that can stand alone."""
+    cuts = [(_CLAUSE_END, _ends_clause)]
+    if boldly:
+        cuts = [(_MEANS, _ends_phrase), (_SECOND_VERB, _ends_predicate), (_DETAIL, _ends_proposal)]
+    for pattern, is_safe in cuts:
+        for end in pattern.finditer(text):
+            head, rest = text[: end.start()], text[end.start() :]
+            whole = pattern is _DETAIL or not _ESSENTIAL.search(text, end.end())
+            if whole and is_safe(head, rest) and _stands_alone(head):
+                yield head
+
+
+def _ends_clause(head: str, rest: str) -> bool:
+    in_list = rest.startswith(", and the") and not VERB.search(rest)
+    in_list = in_list or (rest.startswith(", and ") and re.search(r"\b(?:since|because)\b.*,", head))
+    return not in_list and not (_OPEN if rest.startswith(",") else _DANGLING).search(head)
+
+
+def _ends_phrase(head: str, _: str) -> bool:
+    return not EMBEDDED.search(head) and not _DANGLING.search(head)
+
+
+def _ends_predicate(head: str, rest: str) -> bool:
+    second = _SECOND_VERB.sub("", rest, count=1)
+    shared = re.search(r"\b(?:both|if|when|whether|first)\b|, \w+ \w+$|(?:ed|ly)$", head) or _OPEN.search(head)
+    return bool(VERB.match(second) or second.startswith("able to")) and not shared
+
+
+def _ends_proposal(head: str, _: str) -> bool:
+    verb = _PROPOSAL.match(head)
+    simple = not EMBEDDED.search(head) and not _OPEN.search(head) and not re.search(r"(?:ed|ly|\bway|\bhow)$", head)
+    return bool(verb and simple and len(head[verb.end() :].split()) > 3)
+
+
+def _stands_alone(head: str) -> bool:
+    """Its main clause and its last clause both have their verbs, and no list or comparison is left open."""
+    *earlier, last = EMBEDDED.split(re.sub("[;:] ", " that ", head))
+    unfinished = re.search(r"\b(?:first,|not only|either|on the one hand)|(?<!such )\bas \w+$", head)
+    has_main = main_clause(head) != head or not re.match(r"(?:Although|While|Since|Because|If|When|As)\b", head)
+    closed = head.count("(") == head.count(")") and head.count("“") == head.count("”") and not unfinished
+    return has_verb(head) and has_main and closed and (not earlier or bool(VERB.search(last)))
+
+
+def headline(sentence: str, most: int, shown: bool = False) -> str | None:
+    """The point of a sentence, short enough for a title. Where it holds can go too, if that is `shown` below it."""
+    title = shorten(sentence, most)
+    if not title and shown:
+        title = max((head for head in _unscoped(sentence) if prose.length(head) <= most), key=len, default=None)
+    return title if title and is_sentence(title + sentence[-1:]) else None
+
+
+def _unscoped(sentence: str) -> Iterator[str]:
+    for end in _SCOPE.finditer(sentence):
+        head, verb = sentence[: end.start()], VERB.search(sentence, 0, end.start())
+        simple = not EMBEDDED.search(head) and not re.search(r"\b(?:not|no|both|between|from)\b|[(,;:]", head)
+        if verb and simple and len(head[verb.end() :].split()) > 3 and not _DANGLING.search(head):
+            yield from [] if _ESSENTIAL.search(sentence, end.end()) else [head]
+
+
+def introduced(lead_in: str) -> str:
+    """The words before an equation, less those that hand over to it: a sentence, or only the equation's name."""
+    text = lead_in.rstrip(":：, ")
+    if (handover := _HANDOVER.search(text)) is None:
+        return ""
+    return prose.tidy(text[: handover.start()])
+
+
+def caption_title(caption: str, most: int) -> str | None:
+    """A caption's first sentence, or as much of its start as fits and is whole."""
+    first, panels = re.subn(
+        r"^(?:\(?[a-z]\)|(?:Left|Top|Upper)(?: panel)?:) ?", "", next(iter(prose.sentences_of(caption)), "")
+    )
+    first = prose.tidy(re.sub(r"(?<! and) \([a-z]\)", ",", first) if panels else first)
+    first = re.sub(r",,+", ",", re.sub(r" \([a-z]\)", "", first)).rstrip(".。")
+    first = first.capitalize() if first.isupper() and first.isascii() and " " in first else first.replace(" - ", " – ")
+    starts = (first[: end.start()] for end in reversed(list(_PHRASE_END.finditer(first))))
+    phrases = [start for start in starts if prose.length(start) > 24 and not _DANGLING.search(start)]
+    for phrase in filter(
+        None, (first, shorten(first, most), *(p for p in phrases if not has_verb(p) and " where " not in p))
+    ):
+        if phrase.count("(") == phrase.count(")") and is_fit_title(phrase) and 4 <= prose.length(phrase) <= most:
+            return phrase
+    return None
+
+
+def is_fit_title(text: str) -> bool:
+    return not _NOT_A_TITLE.search(text)
