@@ -1,4 +1,4 @@
-"""Reading users' files, writing atomically, hashing, and the product's own folders."""
+"""Reading users' files, writing atomically, hashing, locking, and the product's own folders."""
 
 import hashlib
 import json
@@ -110,6 +110,22 @@ def remove_tree(folder: Path) -> None:
         if current != folder:
             current.rmdir()
     folder.rmdir()
+
+
+@contextmanager
+def held(folder: Path, wait: bool = False) -> Iterator[None]:
+    """Keep other commands out of a folder. The hold leaves no file, and ends with the process, however that ends."""
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise InputError(f"another slideproof command is still working in {folder}") from None
+        yield
+    finally:
+        os.close(handle)
 
 
 @contextmanager

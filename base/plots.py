@@ -39,7 +39,7 @@ def xy_plot(series: Mapping[str, Sequence[Point]], x_label: str, y_label: str, *
 def interval_plot(rows: Mapping[str, Estimate], label: str, *, percent: bool = False) -> Markup:
     """One dot and whisker for each row. With `percent`, values from 0 to 1 are shown from 0% to 100%."""
     spans = {name: _span(estimate) for name, estimate in rows.items()}
-    across = _Axis([value for span in spans.values() for value in span] + ([1] if percent else []), 340, _WIDTH - 30)
+    across = _Axis([value for span in spans.values() for value in span] + ([1.0] if percent else []), 340, _WIDTH - 30)
     bottom = 12 + 24 * len(spans)
     marks = [_text((across.start + across.end) / 2, bottom + 38, label)]
     for tick in across.ticks:
@@ -60,7 +60,7 @@ class _Axis:
         rough = (high - low or 1) / 5
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-        if all(value == int(value) for value in values) and high > 1:
+        if all(isinstance(value, int) for value in values):
             step = max(step, 1)
         first = math.floor(low / step)
         self.ticks = [index * step for index in range(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1)]

@@ -10,6 +10,7 @@ from ..base.wire import Usage
 from ..validators.protocol import Protocol
 from ..validators.record import ModelSource
 from . import models
+from .gateway import check_budget
 from .models import Budget, Endpoint
 from .models.meter import cost_of
 from .options import RunOptions
@@ -54,12 +55,15 @@ def find_access(options: RunOptions, protocol: Protocol | None) -> Access:
 
 
 def budget(options: RunOptions, protocol: Protocol, access: Access) -> Budget:
-    """The user's limits, which must be kept, and else the protocol's cost limit wherever the price is known."""
+    """The user's limits, or an `InputError` if they cannot be kept; else the protocol's, where the price is known."""
     max_cost, endpoint = options.limits.max_cost, access.endpoint
     # Claude Code keeps that limit itself, also for a model that is newer than our price list.
     if max_cost is None and endpoint and cost_of(endpoint, Usage(1000, 1000)) is not None:
         max_cost = protocol.limits.max_cost_usd
-    return Budget(max_cost, options.limits.max_tokens)
+    limits = Budget(max_cost, options.limits.max_tokens)
+    if endpoint:
+        check_budget(endpoint, limits)
+    return limits
 
 
 def claude_login(settings: dict[str, str]) -> str:

@@ -1,7 +1,7 @@
 """The run folder: claim a new one, fill its workspace, and clear out what is not evidence."""
 
-import fcntl
 import os
+import resource
 import shutil
 import tempfile
 import time
@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.files import inside, remove_tree, sha256_bytes, write_atomic
+from ..base.files import held, inside, remove_tree, sha256_bytes, write_atomic
 from ..validators.kept import NOT_KEPT
 from ..validators.record import RUN_FILE
 from ..validators.seal import is_sealed_folder
@@ -56,6 +56,15 @@ def check_room(path: Path) -> None:
         raise InputError(f"cannot write {path}: {folder} is not a folder that you can write to. Choose another place.")
     if is_full(folder, 2 * MIN_FREE_BYTES):
         raise InputError(f"cannot write {path}: its disk has less than {2 * MIN_FREE_BYTES // 2**20} MiB free")
+    if (limit := file_size_limit()) is not None and limit < 2 * MIN_FREE_BYTES:
+        raise InputError(
+            f"`ulimit -f` limits a file to {limit:,} bytes, and a run needs {2 * MIN_FREE_BYTES // 2**20} MiB"
+        )
+
+
+def file_size_limit() -> int | None:
+    limit, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
+    return None if limit == resource.RLIM_INFINITY else limit
 
 
 def is_full(folder: Path, needed: int = MIN_FREE_BYTES) -> bool:
@@ -79,20 +88,6 @@ def scratch_folder() -> Iterator[Path]:
         finally:
             with suppress(OSError):
                 remove_tree(folder)
-
-
-@contextmanager
-def held(folder: Path) -> Iterator[None]:
-    """Keep other commands out of a folder. The hold ends with the process, however that ends."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another slideproof command is still working in {folder}") from None
-        yield
-    finally:
-        os.close(handle)
 
 
 def fill_workspace(workspace: Path, files: Mapping[str, Path]) -> None:

@@ -13,7 +13,7 @@ from ..documents import paper as papers
 from ..documents.paper.model import Paper
 from ..validators.catalog import PAPER_DECK, PAPER_DECK_MARKDOWN, PPTX_ANY_PAPER, shipped_protocol
 from ..validators.protocol import Protocol
-from .options import Brief, RunOptions
+from .options import Brief, RunOptions, Task
 from .papers import get_paper
 from .skills import OUR_SKILL, Skill, fetch_skill, read_skill
 
@@ -31,6 +31,8 @@ class Inputs:
     files: dict[str, Path]
     """What the workspace starts with, by its path there."""
     prompt: str
+    outputs: tuple[str, ...]
+    """What the workspace should end with."""
 
 
 def gather_inputs(options: RunOptions, rules: Protocol | None) -> Inputs:
@@ -55,7 +57,14 @@ def gather_inputs(options: RunOptions, rules: Protocol | None) -> Inputs:
     prompt = options.task.prompt or protocol.render_prompt() + _wishes(options.brief, protocol)
     if not prompt.strip():
         raise InputError(f"the protocol {protocol.experiment_id} has no prompt")
-    return Inputs(rules, protocol, skill, paper, files, prompt)
+    return Inputs(rules, protocol, skill, paper, files, prompt, _outputs(protocol, options.task))
+
+
+def _outputs(protocol: Protocol, task: Task) -> tuple[str, ...]:
+    if task.outputs is not None or task.prompt:
+        return task.outputs or ()
+    names = ["$deck"] if "pptx_zip_valid" in protocol.gates else [name for s in protocol.steps for name in s.makes]
+    return tuple(dict.fromkeys(map(protocol.fill, names)))
 
 
 def _paper_file(options: RunOptions, rules: Protocol | None) -> Path | None:

@@ -65,6 +65,8 @@ class Task:
     """Files to copy into the workspace, by their path there."""
     tools: tuple[str, ...] | None = None
     """The builtin runtime's tools, if not its usual ones."""
+    outputs: tuple[str, ...] | None = None
+    """Files that the builtin runtime reminds its model of. By default, those that the protocol's prompt asks for."""
 
 
 @dataclass(frozen=True)

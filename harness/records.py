@@ -35,6 +35,7 @@ _STOPS: dict[str, tuple[Cause, str]] = {
     "idle": ("agent", "nothing happened for longer than the idle limit. Raise --idle."),
     "flooded": ("agent", "the agent printed more than the limit of 2 GiB"),
     "disk_full": ("harness", "the disk is almost full. Free some space, and run the command again."),
+    "file_limit": ("harness", "a file reached the size limit that `ulimit -f` sets. Raise it, and run again."),
     "interrupted": ("harness", "the run was interrupted"),
 }
 _GATEWAY_CAUSES: dict[str, Cause] = {"budget_spent": "agent", "price_unknown": "harness", "unrecorded": "harness"}
@@ -45,7 +46,7 @@ def begin(
 ) -> tuple[RunRecord, Receipt | None]:
     pin, brief = inputs.protocol.paper, options.brief
     wishes = asdict(brief) | {"theme": theme_argument(brief), "template": brief.template and TEMPLATE_FILE}
-    asked = wishes | asdict(options.limits) | {"tools": options.task.tools}
+    asked = wishes | asdict(options.limits) | {"tools": options.task.tools, "outputs": inputs.outputs or None}
     record = RunRecord(
         runtime=options.runtime,
         model=access.model,
@@ -132,8 +133,8 @@ def _explain(
 ) -> tuple[str, Cause, str]:
     """The stop's name, whose fault it was, and what to tell the user."""
     result = ending.result
-    if ending.stop == "disk_full":  # an agent that could not write may well have ended politely
-        return ending.stop, *_STOPS[ending.stop]
+    if ending.stop in ("disk_full", "file_limit"):  # an agent that could not write may well have ended politely
+        return "disk_full", *_STOPS[ending.stop]
     if result and result.ok and (ending.stop == "lingered" or ending.code == 0):
         return "completed", "none", ""
     if gateway.stop:

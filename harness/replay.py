@@ -17,13 +17,15 @@ from ..validators.exchanges import Exchange, read_exchanges
 from ..validators.kept import kept_files
 from ..validators.protocol import Protocol
 from ..validators.record import PROTOCOL_FILE, RECEIPT_FILE, RUN_FILE, Receipt, RunRecord, read_record, read_struct
+from .models import Endpoint
+from .models.failures import classify
+from .models.prompted import RESULT_TAG
 from .models.scripted import Answer, Raw, Script, Status
 from .options import ModelOptions, Recording, RunLimits, RunOptions, Task
 from .progress import Watch
 from .records import INPUTS_FOLDER
 from .run import RunResult, run_agent
 
-_PASSING_FAULTS = (408, 409, 429)
 _CLOCK = re.compile(r"\AWall time: .*\n?")  # how Kimi Code starts the result of a command
 _CALLERS_CHOICE = ("output", "skill", "official_repo", "sandbox", "sign", "report")
 
@@ -63,6 +65,7 @@ def replay_run(original: Path, options: RunOptions | None = None, watch: Watch =
         raise InputError(f"{paper} is missing, or is no longer the paper that the run started with")
     inputs = kept_files(original / INPUTS_FOLDER) if (original / INPUTS_FOLDER).is_dir() else {}
     tools, turns = record.options.get("tools"), record.options.get("max_turns")
+    outputs = tuple(record.options.get("outputs", ()))
     again = RunOptions(
         **{name: getattr(options, name) for name in _CALLERS_CHOICE},
         runtime=record.runtime,
@@ -70,7 +73,7 @@ def replay_run(original: Path, options: RunOptions | None = None, watch: Watch =
         protocol=protocol,
         model=ModelOptions(record.model, recording=Recording(replies[0].wire or "chat", _player(replies, record))),
         limits=RunLimits(max_turns=turns),
-        task=Task(read_text(original / "prompt.txt"), inputs, None if tools is None else tuple(tools)),
+        task=Task(read_text(original / "prompt.txt"), inputs, None if tools is None else tuple(tools), outputs),
     )
     result = run_agent(again, watch)
     before, after = (read_struct(run / RECEIPT_FILE, Receipt).files or {} for run in (original, result.folder))
@@ -93,8 +96,9 @@ def _protocol(run: Path) -> Protocol:
 
 def _is_answer(exchange: Exchange) -> bool:
     """A fault that the runtime simply retried is left out, and with it the wait."""
-    refusal = 400 <= exchange.status < 500 and exchange.status not in _PASSING_FAULTS
-    return exchange.kind == "model" and (exchange.ok or refusal)
+    if exchange.kind != "model" or exchange.ok or exchange.status < 400:
+        return exchange.kind == "model" and exchange.ok
+    return not classify(Endpoint("custom", "", ""), exchange.status, exchange.reply_bytes, {}).passing
 
 
 def _player(replies: list[Exchange], record: RunRecord) -> Callable[[str, list[str]], Script]:
@@ -108,7 +112,8 @@ def _player(replies: list[Exchange], record: RunRecord) -> Callable[[str, list[s
         def play(_: Request) -> Answer:
             if not (exchange := next(waiting, None)):
                 return Status(400, "the record holds no more replies", "invalid_request_error")
-            if not (moved and (reply := exchange.repaired_reply if record.runtime == "builtin" else exchange.reply)):
+            reply = exchange.repaired_reply if record.runtime == "builtin" else exchange.reply
+            if not (reply and any(old in _unescaped(call.arguments) for call in reply.calls for old, _ in moved)):
                 return Raw(exchange.reply_bytes, exchange.content_type, exchange.status)
             calls = [replace(call, arguments=_swap(_unescaped(call.arguments), moved)) for call in reply.calls]
             return replace(reply, calls=tuple(calls))
@@ -156,7 +161,10 @@ def _results(run: Path) -> list[tuple[str, str]]:
     results: dict[str, Message] = {}
     for exchange in filter(_is_answer, read_exchanges(run) or ()):
         latest = None
-        for message in exchange.request.messages if exchange.request else ():
+        for place, message in enumerate(exchange.request.messages if exchange.request else ()):
+            if message.role == "user" and message.text.startswith(RESULT_TAG):  # a small model's, in words
+                message = replace(message, role="tool", call_id=str(place))
+                tools[message.call_id] = "in words"
             tools |= {call.id: call.name for call in message.calls}
             if message.role == "tool":
                 latest = None if message.call_id in results else message.call_id

@@ -1,5 +1,7 @@
 """Watch one agent process: keep all that it prints, and end it when it is done, stuck or out of time."""
 
+import errno
+import os
 import selectors
 import socket
 import time
@@ -10,7 +12,7 @@ from pathlib import Path
 
 from ..base.process import Child, Command
 from ..validators.streams import End, Event, Result, TaskEnd, stream_reader
-from .folder import is_full
+from .folder import file_size_limit, is_full
 from .gateway import Gateway
 
 LINGER_SECONDS = 3.0
@@ -21,7 +23,7 @@ _TICK = 0.05
 @dataclass(frozen=True)
 class Ending:
     stop: str
-    """Why it ended: exited, lingered, deadline, idle, flooded, disk_full, interrupted, or the gateway's reason."""
+    """Why it ended: exited, lingered, deadline, idle, flooded, disk_full, file_limit, interrupted or the gateway's."""
     code: int
     result: End | None
     """The runtime's own last word."""
@@ -39,6 +41,7 @@ class Supervisor:
         self._result: End | None = None
         self._last: Event | None = None
         self._tasks: set[str] = set()
+        self._hit_file_limit = False
 
     def run(self, command: Command, env: Mapping[str, str], cwd: Path) -> Ending:
         with ExitStack() as stack:
@@ -63,7 +66,7 @@ class Supervisor:
             while self._size < MAX_OUTPUT_BYTES and self._copy(selector, 0):
                 pass
             self._take(b"\n")
-            return Ending(stop, child.process.returncode, self._result)
+            return Ending("file_limit" if self._hit_file_limit else stop, child.process.returncode, self._result)
 
     def _reason_to_stop(self, child: Child) -> str | None:
         now = time.monotonic()
@@ -73,6 +76,8 @@ class Supervisor:
             return self._gateway.stop.kind
         if is_full(self._files[0].parent):
             return "disk_full"
+        if self._hit_file_limit:
+            return "file_limit"
         if child.process.poll() is not None:
             return "exited"
         # A command in the background can still wake a runtime that has given its result.
@@ -114,6 +119,8 @@ class Supervisor:
                 self._result = event
             case Result(task=str(task)):
                 self._tasks.add(task)
+            case Result(ok=False) if os.strerror(errno.EFBIG) in event.text and file_size_limit() is not None:
+                self._hit_file_limit = True
             case TaskEnd():
                 self._tasks.discard(event.task)
         self._watch(event)

@@ -92,6 +92,7 @@ def read_reply(body: Json) -> Reply:
         reasoning=str(turn.get("reasoning_content") or turn.get("reasoning") or ""),
         echo=echo,
         error={"error": error} if error else None,
+        from_llama_cpp="timings" in body,
     )
 
 

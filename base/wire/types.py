@@ -124,6 +124,7 @@ class Reply:
     recovered: bool = False  # its calls were malformed, and have been repaired
     error: Json | None = None  # an error that came inside an HTTP 200
     complete: bool = True  # False if the stream ended early
+    from_llama_cpp: bool = False
 
     @property
     def message(self) -> Message:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
 
@@ -14,11 +14,15 @@ from ...base.errors import InputError
 from ...base.files import inside, read_bytes, read_text, write_atomic
 from ...base.process import run
 from ...base.wire import Tool, ToolCall
-from ...documents.deck.tools import TOOLS as DECK_TOOLS
 from ..skills import INTERPRETERS, Skill, skill_files
 
+if TYPE_CHECKING:
+    from ...documents.deck.tools import Tool as DeckTool
+
 Answer = tuple[str, Sequence[bytes]]
-MAX_READ_BYTES, MAX_PRINTED, MAX_IMAGE_SIDE, SCRIPT_SECONDS = 256 * 2**10, 30_000, 2000, 300
+MAX_READ_BYTES, MAX_PRINTED, SCRIPT_SECONDS = 256 * 2**10, 30_000, 300
+MAX_IMAGE_BYTES, MAX_IMAGE_SIDE = 64 * 2**20, 2000
+DECK_TOOLS = ("read_deck", "edit_deck", "lint_deck", "render_deck")
 _INTERPRETERS = INTERPRETERS | {".py": sys.executable}
 # The editing benchmark sets run_python against the deck tools, so a program cannot import those, or their renderer.
 _RUN_PROGRAM = """import sys
@@ -80,7 +84,7 @@ class ReadFile(_Action):
     path: str
 
     def perform(self, box: "Toolbox") -> Answer:
-        if (path := inside(box.workspace, self.path)).is_dir():
+        if (path := box.file(self.path)).is_dir():
             return "\n".join(sorted(child.name + "/" * child.is_dir() for child in path.iterdir())), ()
         return read_text(path, MAX_READ_BYTES), ()
 
@@ -97,6 +101,23 @@ class WriteFile(_Action):
         return f"Wrote {self.path}", ()
 
 
+class EditFile(_Action):
+    """Replace a passage that occurs once in a text file."""
+
+    tool = "edit_file"
+    path: str
+    old_string: str
+    new_string: str
+
+    def perform(self, box: "Toolbox") -> Answer:
+        text = read_text(path := box.file(self.path))
+        if (found := text.count(self.old_string)) != 1:
+            advice = "Give more of the text around it" if found else "Copy it exactly as read_file shows it"
+            raise InputError(f"old_string occurs {found} times in {self.path}. {advice}.")
+        write_atomic(path, text.replace(self.old_string, self.new_string))
+        return f"Edited {self.path}", ()
+
+
 class ViewImage(_Action):
     """Look at an image in the working folder."""
 
@@ -106,7 +127,7 @@ class ViewImage(_Action):
     def perform(self, box: "Toolbox") -> Answer:
         from PIL import Image
 
-        data = read_bytes(inside(box.workspace, self.path), 64 * 2**20)
+        data = read_bytes(box.file(self.path), MAX_IMAGE_BYTES)
         try:
             image = Image.open(io.BytesIO(data))
         except (OSError, Image.DecompressionBombError) as error:
@@ -129,7 +150,7 @@ class RunPython(_Action):
 
 
 _SKILL_ACTIONS = (ReadSkill, ReadSkillFile, RunSkillScript)
-_FILE_ACTIONS = (ReadFile, WriteFile, ViewImage)
+_FILE_ACTIONS = (ReadFile, WriteFile, EditFile, ViewImage)
 
 
 class Toolbox:
@@ -142,9 +163,12 @@ class Toolbox:
             schema = msgspec.json.schema(action)["$defs"][action.__name__]
             parameters = {key: schema[key] for key in ("type", "properties", "required")}
             known[action.tool] = Tool(action.tool, schema["description"], parameters), partial(self._perform, action)
-        for name, tool in DECK_TOOLS.items():
-            known[name] = Tool(name, tool.description, tool.schema), partial(self._use_deck_tool, name)
-        chosen = known.keys() - {RunPython.tool} if names is None else names
+        chosen = {*known, *DECK_TOOLS} - {RunPython.tool} if names is None else set(names)
+        if chosen.intersection(DECK_TOOLS):
+            from ...documents.deck.tools import TOOLS
+
+            for name, tool in TOOLS.items():
+                known[name] = Tool(name, tool.description, tool.schema), partial(self._use_deck_tool, tool)
         self.tools = {name: entry for name, entry in known.items() if name in chosen}
         self.definitions = [tool for tool, _ in self.tools.values()]
 
@@ -152,6 +176,15 @@ class Toolbox:
         if call.name not in self.tools:
             raise InputError(f"there is no tool {call.name!r}. The tools are: {', '.join(sorted(self.tools))}")
         return self.tools[call.name][1](call.input)
+
+    def file(self, path: str) -> Path:
+        """A file or folder that must be in the workspace."""
+        if (file := inside(self.workspace, path)).exists():
+            return file
+        if name := next((name for name, skill in self.skills.items() if (skill.folder / path).is_file()), None):
+            raise InputError(f"{path} belongs to the skill {name}. Use read_skill_file.")
+        names = sorted(child.name for child in self.workspace.iterdir())
+        raise InputError(f"there is no {path}. The working folder has: {', '.join(names[:60])}")
 
     def skill_file(self, name: str, path: str) -> Path:
         if name not in self.skills:
@@ -176,6 +209,6 @@ class Toolbox:
         except msgspec.ValidationError as error:
             raise InputError(f"{error}. {action.tool} takes: {', '.join(action.__struct_fields__)}") from error
 
-    def _use_deck_tool(self, name: str, arguments: dict[str, Any]) -> Answer:
-        result = DECK_TOOLS[name].call(self.workspace, arguments)
+    def _use_deck_tool(self, tool: "DeckTool", arguments: dict[str, Any]) -> Answer:
+        result = tool.call(self.workspace, arguments)
         return result.text, result.images

@@ -4,7 +4,7 @@ import hmac
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from http.client import HTTPException
@@ -27,10 +27,18 @@ _NOT_FORWARDED = HOP_HEADERS | {"host", "accept-encoding", "proxy-authorization"
 _CREDENTIALS = {"authorization": "Bearer {}", "x-api-key": "{}"}
 
 
+def check_budget(endpoint: Endpoint, budget: Budget | None) -> None:
+    """Refuse a limit that cannot be kept, or that allows no call."""
+    # Claude Code turns an alias such as "sonnet" into a model's name, which is checked when it is sent.
+    is_alias = endpoint.provider == "anthropic" and "-" not in endpoint.model
+    if not is_alias and (refusal := Meter(budget).refusal(endpoint)):
+        raise InputError(str(refusal))
+
+
 class Gateway:
     """Serves on loopback, and on `socket_path` too, while in a `with` block. Records into `run_dir`/gateway.
 
-    `on_stop` is called once, from another thread, when the run cannot go on. `timeout` bounds the provider's silence.
+    `timeout` bounds the provider's silence.
     """
 
     def __init__(
@@ -39,20 +47,15 @@ class Gateway:
         run_dir: Path | None = None,
         budget: Budget | None = None,
         socket_path: Path | None = None,
-        on_stop: Callable[[ModelError], object] | None = None,
         timeout: float = 600,
     ) -> None:
         self.token = TOKEN_PREFIX + os.urandom(16).hex()
         self._provider, self._run_dir, self._socket_path = endpoint, run_dir, socket_path
-        self._ledger = Ledger(endpoint, Meter(budget), on_stop)
+        self._ledger = Ledger(endpoint, Meter(budget))
         self._upstream = Upstream(endpoint.base_url, timeout)
         self._in_flight: set[Relay] = set()
         self._last_silence: float | None = None
-        self.stopped = self._ledger.stopped
-        # Claude Code turns an alias such as "sonnet" into a model's name, which is checked when it is sent.
-        is_alias = endpoint.provider == "anthropic" and "-" not in endpoint.model
-        if not is_alias and (refusal := self._ledger.meter.refusal(endpoint)):
-            raise InputError(str(refusal))
+        check_budget(endpoint, budget)
 
     def __enter__(self) -> Self:
         self._opened = time.monotonic()

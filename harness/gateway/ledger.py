@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -16,9 +16,8 @@ _SETTLE_SECONDS = 5
 
 
 class Ledger:
-    def __init__(self, endpoint: Endpoint, meter: Meter, on_stop: Callable[[ModelError], object] | None) -> None:
-        self.endpoint, self.meter, self._on_stop = endpoint, meter, on_stop
-        self.stopped = threading.Event()
+    def __init__(self, endpoint: Endpoint, meter: Meter) -> None:
+        self.endpoint, self.meter = endpoint, meter
         self.stop: ModelError | None = None
         self.last_failure: ModelError | None = None
         self._changed = threading.Condition()
@@ -46,12 +45,7 @@ class Ledger:
     def end(self, reason: ModelError | None) -> None:
         """Stop the run for `reason`, if there is one and it is the first."""
         with self._changed:
-            if reason is None or self.stop:
-                return
-            self.stop = reason
-        self.stopped.set()
-        if self._on_stop:
-            self._on_stop(reason)
+            self.stop = self.stop or reason
 
     def enter(self, wire: Wire, model: str, request: bytes, relay: Relay, failure: ModelError | None) -> None:
         """Account for one model call. `failure` is what broke its connection, if anything did."""

@@ -7,7 +7,7 @@ from http.client import HTTPException, HTTPResponse
 
 from ...base.wire import EVENT_STREAM
 from ...validators.exchanges import MAX_FILE_BYTES
-from ..models.providers import scrub
+from ..models.providers import withhold_key
 from ..models.serving import Call
 
 HOP_HEADERS = frozenset(
@@ -42,7 +42,7 @@ class Relay:
             raise HTTPException("the reply is compressed, though that was not offered")
         self.status = response.status
         self.headers = [
-            (name.lower(), scrub(value.encode("latin-1"), self.key).decode("latin-1"))
+            (name.lower(), withhold_key(value.encode("latin-1"), self.key).decode("latin-1"))
             for name, value in response.getheaders()
             if name.lower() not in _WITHHELD
         ]
@@ -50,7 +50,7 @@ class Relay:
         if self.streaming and not self._pass_on(head=True):
             return
         for lines in self._lines(response):
-            self.data += scrub(lines, self.key)
+            self.data += withhold_key(lines, self.key)
             if self.streaming:
                 if self.data.endswith((b"\n\n", b"\n\r\n")) and self.data[-40:].rstrip().endswith(_LAST_EVENTS):
                     break

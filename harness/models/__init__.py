@@ -8,6 +8,7 @@ from ...base.wire.recovery import extract_json
 from .client import Client, check_key
 from .failures import ModelError
 from .meter import Budget, Meter, cost_of
+from .prompted import Menu
 from .providers import FREE, KEY_VARIABLES, PROVIDERS, Endpoint, Price, environment, resolve
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ __all__ = [
     "Endpoint",
     "Hang",
     "Image",
+    "Menu",
     "Message",
     "Meter",
     "ModelError",

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -13,8 +13,8 @@ from ...base.wire.codec import assemble_request
 from ...base.wire.recovery import extract_json, recover
 from .failures import ModelError, classify, failure_in, retry_delay, unavailable
 from .meter import Budget, Meter
-from .prompted import tools_were_dropped, with_tools_in_prompt
-from .providers import Endpoint, is_loopback, other_regions, scrub
+from .prompted import Menu, reply_format, tools_were_dropped, with_plain_answer, with_tools_in_prompt
+from .providers import Endpoint, is_loopback, other_regions, withhold_key
 
 if TYPE_CHECKING:
     import httpx
@@ -31,7 +31,7 @@ class Client:
         budget: Budget | None = None,
         meter: Meter | None = None,
         retries: int = 4,
-        timeout: float = 600,
+        timeout: float | None = 600,
     ) -> None:
         self.endpoint = endpoint
         self.meter = meter or Meter(budget)
@@ -58,13 +58,22 @@ class Client:
         tools: Sequence[Tool] = (),
         max_tokens: int | None = None,
         extra: Mapping[str, Any] | None = None,
+        menu: Callable[[], Menu] | None = None,
     ) -> Reply:
-        """The model's next turn, or a `ModelError`. `extra` adds fields to the request, such as `seed`."""
+        """The model's next turn, or a `ModelError`. `extra` adds fields to the request, such as `seed`.
+
+        A model with no tool calls of its own is held to a schema of the `tools`, which `menu` may narrow.
+        """
         endpoint = self.endpoint
         fields = {"model": endpoint.model, "max_tokens": max_tokens}
         request = replace(assemble_request(endpoint.wire, fields, map(_sendable, messages)), tools=tools)
-        in_prompt = self._tools_in_prompt
-        body = CODECS[endpoint.wire].write_request(with_tools_in_prompt(request) if in_prompt else request)
+        in_prompt = self._tools_in_prompt and bool(tools)
+        if in_prompt:
+            offered = menu() if menu else Menu(tools, tools)
+            body = CODECS[endpoint.wire].write_request(with_tools_in_prompt(replace(request, tools=offered.tools)))
+            body["response_format"] = reply_format(offered)
+        else:
+            body = CODECS[endpoint.wire].write_request(request)
         if endpoint.wire == "chat" and max_tokens:
             body[endpoint.spec.limit_field] = body.pop("max_tokens")
         content = json.dumps({**body, **(extra or {})}, ensure_ascii=False).encode(errors="replace")
@@ -75,10 +84,12 @@ class Client:
             outcome, headers = self._attempt(request, content)
             if isinstance(outcome, Reply):
                 reply = recover(outcome, request)
-                if in_prompt or not tools_were_dropped(request, reply, headers):
+                if in_prompt:
+                    return with_plain_answer(reply)
+                if not tools_were_dropped(request, reply):
                     return reply
                 self._tools_in_prompt = True
-                return self.complete(messages, tools, max_tokens, extra)
+                return self.complete(messages, tools, max_tokens, extra, menu)
             delay = retry_delay(outcome, headers, attempt)
             if delay is None or attempt >= self.retries:
                 raise outcome
@@ -107,7 +118,7 @@ class Client:
             response = self._http.post(endpoint.base_url + CODECS[endpoint.wire].PATH, content=content)
             if not response.is_success:
                 return classify(endpoint, response.status_code, response.content, response.headers), response.headers
-            data = scrub(response.content, endpoint.key)
+            data = withhold_key(response.content, endpoint.key)
             reply = read_reply(endpoint.wire, data, response.headers.get("content-type", ""))
         except (httpx.RequestError, WireError) as error:
             return unavailable(endpoint, error), {}
@@ -124,7 +135,7 @@ def _sendable(message: Message) -> Message:
     return replace(message, calls=calls)
 
 
-def _connect(endpoint: Endpoint, timeout: float) -> "httpx.Client":
+def _connect(endpoint: Endpoint, timeout: float | None) -> "httpx.Client":
     import httpx
 
     headers = {"content-type": "application/json", "user-agent": "slideproof"}
@@ -137,7 +148,7 @@ def _connect(endpoint: Endpoint, timeout: float) -> "httpx.Client":
     try:
         return httpx.Client(
             headers=headers,
-            timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
+            timeout=httpx.Timeout(timeout, connect=min(timeout or 10, 10)),
             trust_env=not local or endpoint.base_url.startswith("https:"),
             verify=not (local and endpoint.base_url.startswith("http:")),
         )

@@ -20,6 +20,7 @@ Kind = Literal[
     "unavailable",
     "not_found",
     "bad_request",
+    "text_only",
     "malformed",
     "unrecorded",
 ]
@@ -30,6 +31,8 @@ _NO_CREDIT = (
     r"|credit balance is too low|insufficient (balance|credits)"
 )
 _BAD_KEY = r"API_KEY_INVALID|API key not valid|pass a valid API key|invalid_api_key|authentication_error"
+# As llama.cpp, Ollama, OpenRouter, LM Studio, OpenAI and vLLM put it. Their statuses run from 400 to 500.
+_NO_IMAGES = r"image input is not supported|support image(s| input)|image_url is only supported|not a multimodal model"
 _STATUS_OF_TYPE = {"rate_limit_error": 429, "invalid_request_error": 400, "not_found_error": 404}
 
 
@@ -51,6 +54,11 @@ class ModelError(SlideproofError):
         return self.kind in _FATAL
 
     @property
+    def passing(self) -> bool:
+        """The same call may well succeed later."""
+        return self.kind in ("rate_limited", "unavailable")
+
+    @property
     def providers_fault(self) -> bool:
         """It says nothing of the agent or the model."""
         return self.kind in ("key_refused", "no_credit", "rate_limited", "unavailable", "not_found")
@@ -58,7 +66,7 @@ class ModelError(SlideproofError):
 
 def classify(endpoint: Endpoint, status: int, body: bytes, headers: Mapping[str, str]) -> ModelError:
     """The meaning of an error reply, or with status 200 of an error inside one. `headers` have lower-case names."""
-    text = endpoint.scrub(body.decode(errors="replace"))
+    text = endpoint.withhold_key(body.decode(errors="replace"))
     error = _error_object(text)
     code = error.get("code")
     if status == 200:
@@ -66,10 +74,12 @@ def classify(endpoint: Endpoint, status: int, body: bytes, headers: Mapping[str,
             code if isinstance(code, int) and 400 <= code < 600 else _STATUS_OF_TYPE.get(str(error.get("type")), 500)
         )
     words = "".join(char if char.isprintable() else " " for char in str(error.get("message") or text)[:400])
-    said = f"(HTTP {status}: {' '.join(endpoint.scrub(words).split()) or 'no reason given'})"
+    said = f"(HTTP {status}: {' '.join(endpoint.withhold_key(words).split()) or 'no reason given'})"
     host = endpoint.host
     if error.get("type") in _FATAL:  # our own gateway has already said what to do
         return ModelError(error["type"], words, status)
+    if re.search(_NO_IMAGES, text, re.I):
+        return ModelError("text_only", f"{endpoint.model} takes no images {said}. Choose a model that does.", status)
     if status == 402 and "retry-after" in headers:
         return ModelError("rate_limited", f"{host} asks for a pause {said}. Try again later.", status)
     if status == 402 or re.search(_NO_CREDIT, text, re.I) or (status == 403 and re.search("quota|usage limit", text)):
@@ -94,7 +104,7 @@ def failure_in(endpoint: Endpoint, reply: Reply) -> ModelError | None:
 
 
 def unavailable(endpoint: Endpoint, cause: object) -> ModelError:
-    reason = endpoint.scrub(str(cause)) or type(cause).__name__
+    reason = endpoint.withhold_key(str(cause)) or type(cause).__name__
     return ModelError(
         "unavailable", f"no whole reply came from {endpoint.host} ({reason}). Check that it is reachable."
     )
@@ -124,7 +134,7 @@ def _error_object(text: str) -> dict[str, Any]:
 def retry_delay(error: ModelError, headers: Mapping[str, str], attempt: int) -> float | None:
     """Seconds to wait after the failure of `attempt`, counted from 0, or None to give up."""
     advice = headers.get("x-should-retry")
-    if error.fatal or advice == "false" or not (advice == "true" or error.kind in ("rate_limited", "unavailable")):
+    if error.fatal or advice == "false" or not (advice == "true" or error.passing):
         return None
     asked = _asked_delay(headers)
     if asked is None:

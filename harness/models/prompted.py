@@ -1,41 +1,79 @@
 """Tools for a model whose chat template has no place for them, such as SmolLM2's.
 
-llama.cpp accepts such a model's tools and earlier calls, and silently leaves them out of the prompt.
+llama.cpp accepts such a model's tools and earlier calls, and silently leaves them out of the prompt. So they are put
+into words, and the server is asked to hold each reply to a JSON Schema: one call, or the final answer.
 """
 
 import json
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from ...base.wire import Message, Reply, Request, estimate_usage
+from ...base.wire import Json, Message, Reply, Request, Tool, estimate_usage
 
-_INSTRUCTIONS = """You have these tools:
-<tools>{tools}</tools>
+RESULT_TAG = "<tool_response>"
+_INSTRUCTIONS = """Tools:
+{tools}
 
-To call a tool, answer in exactly this form, with no other text:
-<tool_call>[{{"name": "the tool's name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
+Each reply is one JSON object.
+To call a tool: {{"name": "the tool", "arguments": {{...}}}}
+When the task is done: {{"answer": "your words"}}"""
 
 
-def tools_were_dropped(request: Request, reply: Reply, headers: Mapping[str, str]) -> bool:
+@dataclass(frozen=True)
+class Menu:
+    """`tools` are described in the prompt. A reply must be one of `calls`, or with `may_end` the final answer."""
+
+    tools: Sequence[Tool]
+    calls: Sequence[Tool]
+    may_end: bool = True
+
+
+def tools_were_dropped(request: Request, reply: Reply) -> bool:
     """Whether the server counted too few tokens for the tools to have been in the prompt."""
-    if headers.get("server") != "llama.cpp" or not request.tools or reply.usage is None:
+    if not (reply.from_llama_cpp and request.tools and reply.usage):
         return False
     whole, bare = (estimate_usage(each, reply).input_tokens for each in (request, replace(request, tools=())))
     return reply.usage.input_tokens < bare + 0.8 * (whole - bare)
 
 
 def with_tools_in_prompt(request: Request) -> Request:
-    if not request.tools:
-        return request
-    instructions = _INSTRUCTIONS.format(tools=json.dumps(list(map(vars, request.tools)), ensure_ascii=False))
+    instructions = _INSTRUCTIONS.format(tools="\n".join(map(_described, request.tools)))
     system = f"{request.system}\n\n{instructions}".strip()
     return replace(request, system=system, messages=list(map(_as_text, request.messages)))
 
 
+def reply_format(menu: Menu) -> Json:
+    replies = [
+        _closed(name={"const": call.name}, arguments=call.parameters | {"additionalProperties": False})
+        for call in menu.calls
+    ]
+    replies += [_closed(answer={"type": "string"})] if menu.may_end or not replies else []
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": {"anyOf": replies}}}
+
+
+def with_plain_answer(reply: Reply) -> Reply:
+    with suppress(ValueError, RecursionError):
+        match json.loads(reply.text):
+            case {"answer": str(words)}:
+                return replace(reply, text=words)
+    return reply
+
+
+def _closed(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _described(tool: Tool) -> str:
+    fields = tool.parameters.get("properties", {})
+    notes = [f"\n  {name}: {field['description']}" for name, field in fields.items() if "description" in field]
+    return f"- {tool.name}({', '.join(fields)}): {tool.description}{''.join(notes)}"
+
+
 def _as_text(message: Message) -> Message:
     if message.role == "tool":
-        return Message("user", f"<tool_response>\n{message.text}\n</tool_response>", message.images)
-    if not message.calls:
+        return Message("user", f"{RESULT_TAG}\n{message.text}\n</tool_response>", message.images)
+    if message.role != "assistant":
         return message
-    calls = json.dumps([{"name": call.name, "arguments": call.input} for call in message.calls], ensure_ascii=False)
-    return Message("assistant", f"{message.text}\n<tool_call>{calls}</tool_call>".strip())
+    said = [{"name": call.name, "arguments": call.input} for call in message.calls] or [{"answer": message.text}]
+    return Message("assistant", "\n".join(json.dumps(each, ensure_ascii=False) for each in said))

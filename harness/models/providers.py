@@ -107,11 +107,11 @@ class Endpoint:
     def host(self) -> str:
         return urlsplit(self.base_url).netloc
 
-    def scrub(self, text: str) -> str:
-        return scrub(text.encode(errors="replace"), self.key).decode()
+    def withhold_key(self, text: str) -> str:
+        return withhold_key(text.encode(errors="replace"), self.key).decode()
 
 
-def scrub(data: bytes, key: str) -> bytes:
+def withhold_key(data: bytes, key: str) -> bytes:
     """`data` without `key`. A very short key is a placeholder for a local server, and would match ordinary words."""
     if len(key) >= 8:
         for spelling in {key, key.replace("/", "\\/")}:

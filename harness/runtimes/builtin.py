@@ -10,6 +10,7 @@ def launch(session: Session) -> Launch:
     command += ["--skill", session.skill] if session.skill else []
     command += ["--max-turns", str(session.max_turns)] if session.max_turns else []
     command += ["--tools", ",".join(session.tools)] if session.tools is not None else []
+    command += [f"--expect={name}" for name in session.outputs]
     base_url = session.base_url if session.wire == "chat" else f"{session.base_url}/v1"
     return Launch([*command, "--", session.prompt], {"AGENT_BASE_URL": base_url, "AGENT_TOKEN": session.token})
 

@@ -27,6 +27,7 @@ class Session:
     max_turns: int | None = None
     max_cost: float | None = None
     tools: tuple[str, ...] | None = None
+    outputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -6,25 +6,26 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from queue import LifoQueue
 from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import structs
 
 from ...base.errors import InputError, SlideproofError
-from ...base.files import read_json, write_atomic, write_json
+from ...base.files import held, read_json, write_atomic, write_json
 from ...validators.judge import recorded_verdict
 from ...validators.kept import MANIFEST_FILE, SIGNATURE_FILE
 from ...validators.record import RUN_FILE, read_record
 from ...validators.seal import ATTRIBUTES, ATTRIBUTES_FILE, check_seal, seal
-from ..folder import check_room, held, refuse_existing, refuse_inside_run
+from ..folder import check_room, refuse_existing, refuse_inside_run
 from ..models import Budget
 from ..options import RunOptions
 from .journal import JOURNAL_FILE, Attempt, Journal
 from .purse import Purse
-from .worker import LostError, UnreachableError, in_own_process, make_run, seal_late
+from .worker import LostError, UnreachableError, Worker, in_own_process, make_run, seal_late
 
 if TYPE_CHECKING:
     from .cluster import Cluster
@@ -72,6 +73,7 @@ class Campaign:
         """The attempt after which no more were started: a refused key, unusable input, or a spent budget."""
         self._cancelled, self._stack = threading.Event(), ExitStack()
         self._cluster: Cluster | None = None
+        self._workers: LifoQueue[Worker] = LifoQueue()
 
     def __enter__(self) -> Self:
         if self.schedule.sign:
@@ -97,6 +99,8 @@ class Campaign:
                 write_json(self.folder / SETTINGS_FILE, self._settings)
             else:
                 (self.folder / SETTINGS_FILE).unlink(missing_ok=True)
+            for _ in range(self.schedule.jobs):
+                self._workers.put(stack.enter_context(closing(Worker())))
             self._stack = stack.pop_all()
         return self
 
@@ -188,7 +192,7 @@ class Campaign:
             if self._cluster:
                 self._cluster.run(options)
             else:
-                in_own_process(make_run, options, cancelled=self._cancelled)
+                self._run_here(options)
         except UnreachableError as error:
             return structs.replace(attempt, stop="unreachable", cause="provider", message=str(error))
         except LostError as error:
@@ -196,6 +200,13 @@ class Campaign:
         except SlideproofError as error:
             return structs.replace(attempt, stop="refused", message=str(error))
         return self._read(attempt, job)
+
+    def _run_here(self, options: RunOptions) -> None:
+        worker = self._workers.get()
+        try:
+            worker.call(make_run, options, cancelled=self._cancelled)
+        finally:
+            self._workers.put(worker)
 
     def _recover(self, attempt: Attempt, job: Job | None, lost: str | None = None) -> Attempt:
         """Make the most of an attempt whose end was not seen: fetch it from the cluster, or seal it late."""

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from slideproof.base.errors import InputError, SetupError
 from slideproof.base.files import cache_lock
 from slideproof.harness import RunOptions, folder, records, run, run_agent
 from slideproof.harness.trials import Attempt
-from slideproof.harness.trials.worker import in_own_process
+from slideproof.harness.trials.worker import LostError, Worker, in_own_process
 from slideproof.validators.kept import kept_files
 from slideproof.validators.seal import check_seal
 from support.runs import calling, fake_kimi, scripted_run
@@ -57,6 +58,15 @@ def test_a_disk_that_fills_is_not_held_against_the_agent(tmp_path, monkeypatch):
 def test_a_trial_that_cannot_write_stops_the_campaign_and_is_not_lost(tmp_path):
     with pytest.raises(FileNotFoundError):
         in_own_process(os.mkdir, tmp_path / "no/such/parent")
+
+
+def test_a_worker_serves_many_calls_and_a_crash_costs_one():
+    with closing(Worker()) as worker:
+        first = worker.call(os.getpid)
+        assert worker.call(os.getpid) == first != os.getpid()
+        with pytest.raises(LostError, match="code 1. ValueError"):
+            worker.call(int, "x")
+        assert worker.call(os.getpid) != first
 
 
 def test_an_interrupt_before_the_agent_starts_leaves_nothing_in_the_way(tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ MISTAKES = [
     ("run_skill_script", SKILL | {"script": "scripts/build_deck.py"}, "exit code 2"),
     ("write_file", {"path": "../x", "content": ""}, "outside"),
     ("write_file", {"path": "a\0b", "content": ""}, "not a usable path"),
+    ("edit_file", {"path": "outline.json", "old_string": "a", "new_string": "b"}, "has: output, sample.pdf"),
     ("view_image", {"path": "sample.pdf"}, "not an image"),
     ("read_deck", {"wrong": 1}, "Error"),
     ("run_python", {"code": "1"}, "there is no tool"),

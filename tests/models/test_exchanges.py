@@ -156,9 +156,9 @@ def test_each_limit_holds(limit, tmp_path, monkeypatch):
 def test_tools_that_llama_cpp_drops_move_into_the_prompt_and_the_record_shows_the_calls(tmp_path):
     def llama(call):
         system = read_request("chat", json.loads(call.read_body())).system
-        text = '<tool_call>[{"name": "look", "arguments": {}}]</tool_call>' if "<tools>" in system else "How?"
+        text = '<tool_call>[{"name": "look", "arguments": {}}]</tool_call>' if "- look()" in system else "How?"
         body = CODECS["chat"].write_reply(Reply(text, usage=Usage(len(system) // 4 + 9, 9)), "1")
-        call.answer(200, json.dumps(body).encode(), [("server", "llama.cpp")])
+        call.answer(200, json.dumps(body | {"timings": {}}).encode())
 
     turns, tools = [Message("user", "Go.")], [Tool("look", "Looks at a slide. " * 9, {})]
     with (

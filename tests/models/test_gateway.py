@@ -135,13 +135,13 @@ def test_events_arrive_before_the_stream_ends_and_a_split_key_is_scrubbed():
 
 
 def test_a_refused_key_stops_the_run_at_once_and_is_not_quoted():
-    stops, wrong = [], {"key": "wrong-key-0123456789", "key_variable": "KIMI_API_KEY"}
-    with relayed("hi", change=wrong, on_stop=stops.append) as (_, gateway):
+    wrong = {"key": "wrong-key-0123456789", "key_variable": "KIMI_API_KEY"}
+    with relayed("hi", change=wrong) as (_, gateway):
         response = post(gateway)
-        assert gateway.stopped.wait(20)
+        assert gateway.stop
         assert post(gateway).json()["error"]["type"] == "key_refused"
     assert response.status_code == 401 and "wrong-key" not in response.text + str(gateway.stop)
-    assert stops == [gateway.stop] and "KIMI_API_KEY" in str(gateway.stop) and gateway.provider_failed
+    assert "KIMI_API_KEY" in str(gateway.stop) and gateway.provider_failed
 
 
 @pytest.mark.parametrize("code", [429, 200])
