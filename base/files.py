@@ -1,6 +1,5 @@
 """Reading users' files, writing atomically, hashing, locking, and the product's own folders."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from .errors import InputError, SetupError
 
 PRODUCT_ROOT = Path(__file__).resolve().parent.parent
 MAX_TEXT_BYTES = 16 * 2**20
+_SCRATCH = "slideproof-run-"
 
 
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
@@ -65,10 +65,14 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def sha256_bytes(data: bytes) -> str:
+    import hashlib
+
     return hashlib.sha256(data).hexdigest()
 
 
 def sha256_file(path: Path) -> str:
+    import hashlib
+
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -129,6 +133,26 @@ def held(folder: Path, wait: bool = False) -> Iterator[None]:
 
 
 @contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private folder with a short path. Those that killed commands left behind are removed first."""
+    import tempfile
+
+    for left in Path("/tmp").glob(f"{_SCRATCH}*"):
+        with suppress(OSError, InputError):
+            # A new one is still empty when it is first held.
+            if not left.is_symlink() and left.stat().st_uid == os.getuid() and any(left.iterdir()):
+                with held(left):
+                    remove_tree(left)
+    folder = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir="/tmp")).resolve()
+    with held(folder):
+        try:
+            yield folder
+        finally:
+            with suppress(OSError):
+                remove_tree(folder)
+
+
+@contextmanager
 def cache_lock(lock: Path) -> Iterator[None]:
     """Wait for other commands, then write to the part of the cache that the file `lock` stands for."""
     from filelock import FileLock
@@ -146,6 +170,8 @@ def cache_lock(lock: Path) -> Iterator[None]:
 
 def cache_dir() -> Path:
     """Where pins, installed programs and renders are kept: `SLIDEPROOF_CACHE`, or the user's cache."""
+    if chosen := os.environ.get("SLIDEPROOF_CACHE"):
+        return Path(chosen).absolute()
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("SLIDEPROOF_CACHE") or user_cache_path("slideproof")).absolute()
+    return user_cache_path("slideproof").absolute()

@@ -3,22 +3,19 @@
 import os
 import resource
 import shutil
-import tempfile
 import time
 import unicodedata
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.files import held, inside, remove_tree, sha256_bytes, write_atomic
+from ..base.files import inside, remove_tree, sha256_bytes, write_atomic
 from ..validators.kept import NOT_KEPT
 from ..validators.record import RUN_FILE
 from ..validators.seal import is_sealed_folder
 
 MIN_FREE_BYTES = 8 * 2**20  # enough to judge and seal a run
 MAX_DEPTH, MAX_PATH_BYTES = 64, 768  # in a workspace; macOS allows a whole path 1,024
-_SCRATCH = "slideproof-run-"
 
 
 def local_runs() -> Path:
@@ -70,24 +67,6 @@ def file_size_limit() -> int | None:
 def is_full(folder: Path, needed: int = MIN_FREE_BYTES) -> bool:
     disk = shutil.disk_usage(folder)
     return disk.total > 0 and disk.free < needed  # some network disks report no size
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """A private folder with a short path. Those that killed runs left behind are removed first."""
-    for left in Path("/tmp").glob(f"{_SCRATCH}*"):
-        with suppress(OSError, InputError):
-            # A new one is still empty when it is first held.
-            if not left.is_symlink() and left.stat().st_uid == os.getuid() and any(left.iterdir()):
-                with held(left):
-                    remove_tree(left)
-    folder = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir="/tmp")).resolve()
-    with held(folder):
-        try:
-            yield folder
-        finally:
-            with suppress(OSError):
-                remove_tree(folder)
 
 
 def fill_workspace(workspace: Path, files: Mapping[str, Path]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..base import process
 from ..base.errors import InputError
-from ..base.files import held, remove_tree, write_atomic
+from ..base.files import held, remove_tree, scratch_folder, write_atomic
 from ..validators.judge import finish_run, validate
 from ..validators.kept import MANIFEST_FILE
 from ..validators.protocol import Protocol
@@ -21,7 +21,6 @@ from .folder import (
     fill_workspace,
     new_folder,
     refuse_existing,
-    scratch_folder,
     tidy_workspace,
 )
 from .gateway import Gateway

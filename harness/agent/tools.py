@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import msgspec
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ...documents.deck.tools import Tool as DeckTool
 
 Answer = tuple[str, Sequence[bytes]]
+# A number is taken too, but not announced: some providers refuse a schema that offers a choice of types.
+_Word = Annotated[Any, msgspec.Meta(extra_json_schema={"type": "string"})]
 MAX_READ_BYTES, MAX_PRINTED, SCRIPT_SECONDS = 256 * 2**10, 30_000, 300
 MAX_IMAGE_BYTES, MAX_IMAGE_SIDE = 64 * 2**20, 2000
 DECK_TOOLS = ("read_deck", "edit_deck", "lint_deck", "render_deck")
@@ -66,7 +68,7 @@ class RunSkillScript(_Action):
     tool = "run_skill_script"
     name: str
     script: str
-    args: list[str | int | float] = []
+    args: list[_Word] = []
 
     def perform(self, box: "Toolbox") -> Answer:
         script, args = box.skill_file(self.name, self.script), [str(word) for word in self.args]

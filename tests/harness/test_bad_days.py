@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from slideproof.base import errors, programs
+from slideproof.base import errors, files, programs
 from slideproof.base.errors import InputError, SetupError
 from slideproof.base.files import cache_lock
 from slideproof.harness import RunOptions, folder, records, run, run_agent
@@ -141,11 +141,11 @@ def test_a_workspace_replaced_by_a_link_leaves_its_target_alone(tmp_path):
 
 
 def test_the_scratch_of_a_killed_run_is_removed_and_a_live_one_is_not():
-    dies = f"import os, {folder.__name__} as f\nwith f.scratch_folder() as s: (s / 'a').touch(); print(s); os._exit(0)"
-    with folder.scratch_folder() as live:
+    dies = f"import os, {files.__name__} as f\nwith f.scratch_folder() as s: (s / 'a').touch(); print(s); os._exit(0)"
+    with files.scratch_folder() as live:
         (live / "a").touch()
         left = Path(subprocess.check_output([sys.executable, "-uc", dies], text=True).strip())
-        with folder.scratch_folder():
+        with files.scratch_folder():
             assert (live / "a").exists() and not left.exists()
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ....base.errors import InputError, SlideproofError
-from ....base.files import write_json
-from ....harness.folder import check_room, scratch_folder
+from ....base.files import scratch_folder, write_json
+from ....harness.folder import check_room
 from ....harness.models import Budget, Client, Usage
 from ....harness.models.meter import Meter
 from ....harness.run import run_agent
