@@ -100,10 +100,14 @@ def _stems(text: str) -> set[str]:
 
 
 def _on_topic(body: str, title: str, slides: Iterable[set[str]], paper: Callable[[], Iterable[str]]) -> bool:
-    """It has a word of the title, or enough of its words are on other slides or in the paper."""
+    """It has a word of the title or two of any talk, or enough words from other slides or the paper."""
     own = _stems(body)
     unknown = own.difference(*slides)
-    if own & _stems(title) or len(unknown) <= _MOST_UNKNOWN * len(own):
+    if (
+        own & _stems(title)
+        or len(unknown) <= _MOST_UNKNOWN * len(own)
+        or sum(_hits(cues, body) for cues in _SIGNS.values()) > 1
+    ):
         return True
     pages = [_stems(page) for page in paper()]
     return not pages or len(unknown.difference(*pages)) <= _MOST_UNKNOWN * len(own)

@@ -13,6 +13,7 @@ from .world import SKILL, UNKNOWN, Place
 
 # A command that runs the rest of its words, and those of its options that take a value.
 _WRAPPERS = {
+    "arch": (),
     "builtin": (),
     "caffeinate": (),
     "command": (),
@@ -29,7 +30,7 @@ _WRAPPERS = {
     "timeout": ("-k", "-s"),
     "xvfb-run": ("-s", "-n"),
 }
-_RUNNERS = ("uv", "poetry", "pipenv", "conda", "pdm")  # RUNNER run COMMAND
+_RUNNERS = ("uv", "poetry", "pipenv", "conda", "pdm", "pyenv", "asdf")  # RUNNER run COMMAND, or exec
 _RUNNER_VALUES = ("--with", "--with-requirements", "--python", "-p", "--project", "-n", "--name")
 _INTERPRETERS = re.compile(r"(?P<bash>(ba|z|da)?sh)|(?P<python>python[\d.]*)|(?P<javascript>node(js)?|bun|tsx)")
 _SUFFIXES = {".py": "python", ".js": "javascript", ".cjs": "javascript", ".mjs": "javascript"}
@@ -61,7 +62,7 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
         outcome = execute(inner, [arg for arg in rest if arg not in settings], place, stdin)
         shell.exited |= name == "exec" and bool(rest) and place.sure
         return outcome
-    if name in _RUNNERS and args[:1] == ["run"]:
+    if name in _RUNNERS and args[:1] in (["run"], ["exec"]):
         rest = _after_options(args[1:], _RUNNER_VALUES)
         return execute(shell, ["python", *rest] if rest and rest[0].endswith(".py") else rest, place, stdin)
     if name in ("npm", "yarn", "pnpm") and (script := _package_script(shell, args)):
@@ -76,9 +77,14 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
 def run_file(shell: Shell, path: str, language: str | None, args: list[str], place: Place) -> Outcome:
     """Start a script: the skill's, one that the agent wrote, or one that the trace knows nothing of."""
     world = shell.world
+    if world.origin(path) and language not in (None, _SUFFIXES.get(posixpath.splitext(path)[1], language)):
+        return Outcome()
     world.start_program(arg for arg in args if not (world.origin(path) and posixpath.splitext(arg)[1]))
     world.launch(path, place, args, shell.cwd)
     if (source := world.source(path)) is None:
+        for given in map(shell.path, args if not (world.origin(path) or path.startswith(SKILL)) else ()):
+            if world.origin(given):  # a script that nothing shows may do anything to it
+                world.alter(given, path)
         return Outcome()
     shebang = re.match(r"#!\S*?(?:/env +)?([\w.]+)(?:\s|$)", source)
     language = language or (_language(shebang[1]) if shebang else "bash")

@@ -19,7 +19,7 @@ from ..streams import Call, End, Malformed, Result, Said, SkillBody, Start, Task
 from .commands import run_file
 from .deeds import Deed, History
 from .folders import agent_folders
-from .outcome import flaw_of
+from .outcome import flaw_of, shows_failure
 from .reading import Reading, holds_pinned, is_pinned
 from .shell import Shell
 from .world import SKILL, UNKNOWN, Effects, Launch, Place, TooIntricate, World
@@ -55,6 +55,7 @@ class _Follower:
         self.world = World(skill_dirs, self.pins, self._kept_text)
         self.history = History(self.world, self.cwd)
         self.call = Call(0, "", "", {})
+        self.logged: dict[int, tuple[Deed, Step]] = {}  # runs that only their log can prove, by the log's id
 
     def follow(self) -> History:
         history = self.history
@@ -229,6 +230,10 @@ class _Follower:
         world.name(_FILE_NAME.findall(output[-4000:]) if world.effects.programs else (), printed=True)
         for name, reading in self.readings.items() if result.ok else ():
             self._printed(name, reading, result.line, output)
+        for id in {world.id(path) for path in world.effects.shown} & self.logged.keys() if result.ok else ():
+            deed, step = self.logged.pop(id) if shows_failure(output) else self.logged[id]
+            if deed.launch and deed.flaw:
+                deed.flaw = flaw_of(deed.launch, world.effects, True, output, step.prints)
         for launch in world.effects.launches:
             self._launched(launch, result, output)
 
@@ -246,6 +251,7 @@ class _Follower:
         for step in self.steps:
             if step.do != "run" or not (launch.origin == step.file or _same_name(step.file or "", launch.path)):
                 continue
+            log = ""
             if launch.edits and launch.path.startswith(SKILL):
                 flaw = _edited(launch.edits)
             elif launch.origin != step.file:
@@ -258,8 +264,14 @@ class _Follower:
                 flaw = "the command moved to the background, and the stream does not show how it ended"
             else:
                 flaw = flaw_of(launch, self.world.effects, result.ok, output, step.prints)
+                log = (
+                    launch.place.log if flaw and result.ok and not (launch.place.told or shows_failure(output)) else ""
+                )
             proof = "a command's success" + (", through the agent's own script" if launch.imported else "")
-            self._did("run", step.file or "", result.call.line, flaw, proof).launch = launch
+            deed = self._did("run", step.file or "", result.call.line, flaw, proof)
+            deed.launch = launch
+            if log in self.world.written and not log.startswith("/dev/"):
+                self.logged[self.world.id(log)] = deed, step
             self._made(
                 step, launch, worked=not flaw, impostor=result.ok and (launch.origin is None or bool(launch.edits))
             )

@@ -17,10 +17,14 @@ _SHORTEST_PHRASE = 4
 _NO_OUTPUT = "Command executed successfully."  # Kimi's words for it
 
 
+def shows_failure(output: str) -> re.Match[str] | None:
+    return re.search(_CRASH, output) or re.search(_TROUBLE, output)
+
+
 def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str | None) -> str:
     """Why the call does not show that `launch` succeeded. Empty if it does."""
-    place, crash = launch.place, re.search(_CRASH, output)
-    failure = crash or re.search(_TROUBLE, output)
+    place, failure = launch.place, shows_failure(output)
+    crash = failure is not None and failure.re.pattern == _CRASH
     names = [posixpath.basename(path) for path in (launch.path, launch.program) if path]
     blamed = failure is not None and any(re.search(rf"{re.escape(name)}(:\d|\", line|')", output) for name in names)
     phrases = [max(phrase.split(UNKNOWN), key=len).strip() for phrase in [*launch.prints, prints or ""]]
@@ -37,16 +41,25 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str
     if re.match(_PREVIEW, output):
         return "the stream holds only the start of the command's output, without its exit status"
     swallowed = launch.imported and (crash or launch.may_swallow) and (blamed or effects.programs == 1)
-    if failure and (not place.decisive or swallowed or (prints and place.shown and effects.programs == 1)):
+    if failure and (not place.decisive or swallowed or (crash and prints and place.shown and effects.programs == 1)):
         line = output[output.rfind("\n", 0, failure.end() - 1) + 1 :].partition("\n")[0].strip()
         return f"the call succeeded, but its output shows a failure: {line[:120]!r}"
     if place.decisive:
         return ""
     if not place.sure:
         return "it stands in a branch or a background job, and nothing shows that it ran to its end"
+    if place.told and (status := _status_told(effects.echoed, output)):
+        return "" if status == "0" else f"it exited with {status}"
     if not ((place.heard and (place.shown or not prints)) or place.log in effects.shown):  # errors may go to stdout
         return "the command hides both the script's exit status and its errors"
     own = set(output.split("\n")) - {*"".join(effects.echoed).split("\n"), "", _NO_OUTPUT}
     if place.shown and any(phrases) and not own:
         return "the command hides the script's exit status, and the script's closing message never came"
     return ""
+
+
+def _status_told(echoed: list[str], output: str) -> str:
+    """The number in the first `echo` whose only unknown is one."""
+    around = next((said.strip().split(UNKNOWN) for said in echoed if said.count(UNKNOWN) == 1), None)
+    found = around and re.findall(r"(?m)^{}(\d+){}$".format(*map(re.escape, around)), output)
+    return found[-1] if found else ""

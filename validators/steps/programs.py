@@ -25,7 +25,8 @@ _MOVES = {"shutil.move", "os.rename", "os.replace", "renameSync"}
 _STARTS = {"run", "call", "check_call", "check_output", "Popen", "system", "exec", "execFile", "spawn"}
 _STARTS_ANYWHERE = {"execSync", "execFileSync", "spawnSync"}
 _STARTERS = {"", "subprocess", "sp", "os", "cp", "child_process"}  # where the plainer names start a program
-_PASSES_ERRORS_ON = r"process\.exit\([1-9]|exitCode *= *[1-9]|sys\.exit\([^0)]"
+_PASSES_ERRORS_ON = r"process\.exit\([1-9]|exitCode *= *[1-9]|sys\.exit\([^0)]|\braise\b"
+_REQUIRE = object()
 _CHECKED = {"check_call", "check_output", "execSync", "execFileSync"}
 
 
@@ -56,13 +57,15 @@ class Program(Walker, kw_only=True):
         self._module(source, self.argv[0], main=True)
         for launch in self._libraries:
             launch.program, launch.writes, launch.last = self.argv[0], self._writes, True
-            launch.may_swallow = bool(re.search(r"\b(catch|except)\b", source)) and not re.search(
-                _PASSES_ERRORS_ON, source
-            )
+            launch.may_swallow = self._may_swallow
             stem = re.escape(posixpath.basename(launch.path).partition(".")[0])
             launch.idle = not launch.called and (
                 not self.argv[0] or bool(re.search(rf"\b{stem}(\.js)?(['\"]\))?\(", source))
             )
+
+    @property
+    def _may_swallow(self) -> bool:
+        return bool(re.search(r"\b(catch|except)\b", self._source)) and not re.search(_PASSES_ERRORS_ON, self._source)
 
     def _module(self, source: str, path: str, *, main: bool) -> Any:
         self.shell.world.spend(len(source) // 50 + 20)
@@ -70,7 +73,7 @@ class Program(Walker, kw_only=True):
         known = {"__dirname": folder, "__filename": path, "__file__": path, "__name__": "__main__" if main else path}
         known |= {"import.meta.dirname": folder, "import.meta.url": path, "sys.argv": self.argv}
         known |= {"process.argv": ["node", *self.argv], "sys.executable": "python", "process.execPath": "node"}
-        scope: Scope = ChainMap(known | {"require.main": main, "module": True})
+        scope: Scope = ChainMap(known | {"os.environ": self.shell.variables, "require.main": main, "module": True})
         self.value(parse(source, self.language), scope)
         return scope.get("module.exports", scope)
 
@@ -80,12 +83,20 @@ class Program(Walker, kw_only=True):
         shell, first = self.shell, args[0] if args else None
         subject = owner if isinstance(owner, str) else first
         module, moves = dotted.rpartition(".")[0], dotted in _MOVES or name in _MOVES
-        if name in ("require", "import", "import_module") and isinstance(first, str):
+        if (name in ("require", "import", "import_module") or scope.get(name) is _REQUIRE) and isinstance(first, str):
             return self.load(first, scope)
         if dotted == "require.resolve" or (name == "URL" and isinstance(first, str)):
             return posixpath.join(scope["__dirname"], as_string(first))
         if name == "join" and isinstance(owner, list):
             return as_string(first).join(map(as_string, owner))
+        if name == "split" and isinstance(subject, str) and (dotted == "shlex.split" or args in ([], [" "])):
+            return [word.strip("\"'") for word in subject.split()]
+        if name == "find" and isinstance(owner, list):  # the first of several places that exists
+            return next((path for path in map(as_string, owner) if shell.path(path) in shell.world.files), None)
+        if dotted in ("os.getenv", "os.environ.get"):
+            return shell.variables.get(as_string(first)) or [*args, None][1]
+        if name == "createRequire":
+            return _REQUIRE
         if name in ("homedir", "home"):
             return shell.variables.get("HOME")
         if name in ("join", "resolve", "Path", "joinpath") and (not isinstance(owner, str) or name != "join"):
@@ -112,10 +123,14 @@ class Program(Walker, kw_only=True):
             )
         elif args and (name in _STARTS_ANYWHERE or (name in _STARTS and module in _STARTERS)):
             self._start(name, args, named)
-        elif len(args) > 1 and (moves or (name in _COPIES and (module == "shutil" or not name.islower()))):
+        elif len(args) > 1 and (moves or (name in _COPIES and (module in ("", "shutil") or not name.islower()))):
             self._forget_if_only_copied(as_string(first))
             self.execute(shell, ["mv" if moves else "cp", *map(as_string, args[:2])], self.place)
-        elif name in _WRITES or (name in ("open", "ZipFile") and _opens_to_write(owner, args, named)):
+        elif (
+            name in _WRITES
+            or named.get("inplace")
+            or (name in ("open", "ZipFile") and _opens_to_write(owner, args, named))
+        ):
             content = (
                 [*([owner] if isinstance(owner, str) else []), *args, None, None][1] if name in _WRITES_TEXT else None
             )
@@ -147,7 +162,7 @@ class Program(Walker, kw_only=True):
             world.alter(path, self._source)
 
     def _start(self, name: str, args: list[Any], named: dict[str, Any]) -> None:
-        checked = name in _CHECKED or named.get("check") is True
+        checked = (name in _CHECKED or named.get("check") is True) and not self._may_swallow
         captured = "capture_output" in named or "stderr" in named or (name.startswith("spawn") and "stdio" not in named)
         place = replace(self.place if checked else self.place.masked, heard=self.place.heard and not captured)
         place, shell = place.maybe if self.handling else place, self.shell.fork()

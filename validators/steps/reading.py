@@ -2,13 +2,14 @@
 
 import hashlib
 import re
+from itertools import product
 
 from msgspec import Struct
 
 from ..skilltext import text_sha256
 
 _NUMBERED = re.compile(r"^ *(\d{1,7})(?:[\t→](.*?))?\r?$", re.M)
-_MOST_LINES_AROUND = 30
+_MOST_LINES_AROUND, _MOST_PAGES = 30, 5
 
 
 def is_pinned(text: str, pin: str) -> bool:
@@ -41,6 +42,7 @@ class Reading(Struct):
 
     pin: str
     lines: dict[int, tuple[str, int]] = {}
+    printed: list[tuple[str, int]] = []  # the last pages that came with no numbers, each with its order
 
     def add_numbered(self, page: str, order: int) -> None:
         self.lines |= {int(number): (line, order) for number, line in _NUMBERED.findall(page)}
@@ -48,9 +50,26 @@ class Reading(Struct):
     def add_printed(self, output: str, first: int, last: int | None, order: int) -> None:
         if re.match(r" *\d+\t", output):  # cat -n
             return self.add_numbered(output, order)
-        lines = output.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        self.printed = [*self.printed, (output.strip("\n"), order)][-_MOST_PAGES:]
+        if whole := self._joined():
+            self.lines = {number: (line, whole[1]) for number, line in enumerate(whole[0].split("\n"), 1)}
+            return None
+        lines = output.removesuffix("\n").split("\n")
         trimmed = min(last - first + 1 - len(lines), 3) if last else 0  # a runtime drops blank lines at the end
         self.lines |= {number: (line, order) for number, line in enumerate(lines + [""] * trimmed, first)}
+        return None
+
+    def _joined(self) -> tuple[str, int] | None:
+        """The file and the order of its first page, if the last pages make it up end to end.
+
+        This needs no line numbers, and allows for the blank lines that a runtime trims from each page.
+        """
+        for start in range(len(self.printed) - 1):
+            *pages, last = (page for page, _ in self.printed[start:])
+            for gaps in product(("\n", "\n\n", "\n\n\n"), repeat=len(pages)):
+                text = "".join(page + gap for page, gap in zip(pages, gaps, strict=True)) + last
+                if self.pin in (text_sha256(text), text_sha256(f"{text}\n")):
+                    return text, self.printed[start][1]
         return None
 
     @property

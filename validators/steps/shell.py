@@ -75,7 +75,9 @@ class Shell(Struct):
                 self.fork().chain(items, here.masked if waited else here.maybe)
                 continue
             guarded = len(items) > 1 and items[-1].operator == "||" and "exit" in text(items[-1].node)
-            outcome = self.chain(items, here if count == len(statements) or stops or guarded else here.masked)
+            if count < len(statements) and not (stops or guarded):
+                here = _before(here, text(statements[count][1]), text(statements[-1][1]))
+            outcome = self.chain(items, here)
             output += outcome.output
             self.exited |= stops and outcome.ok is False and here.sure
         return Outcome(outcome.ok, output)
@@ -98,9 +100,10 @@ class Shell(Struct):
             rescued = any(later[0].operator == "||" and not re.search(_FAILS, text(later[-1].node)) for later in rest)
             then = text(rest[0][0].node) if rest and rest[0][0].operator == "&&" else "" if rest else place.then
             here = replace(place, sure=sure, decisive=place.decisive and not rescued, then=then)
+            here = replace(here, told=False) if rescued else here
             outcome = self.pipeline(pipeline, here.maybe if skippable else here)
             settles = ok is not None or outcome.ok is (operator == "||")
-            ok, output = outcome.ok if settles else None, output + outcome.output
+            ok, output = outcome.ok if settles else None, output if skippable and output else output + outcome.output
             sure = sure and not (outcome.ok is None and _QUIET_TEST.match(pipeline[-1].source))
         return Outcome(ok, output)
 
@@ -253,6 +256,16 @@ class Shell(Struct):
             return execute(self, argv, place, stdin)
         finally:
             self.variables = before
+
+
+def _before(place: Place, following: str, last: str) -> Place:
+    """The place of a command that others follow, the first of which may keep its exit status or print it."""
+    if "$?" not in following:
+        return place.masked
+    kept = re.fullmatch(r"(\w+)=\$\?", following)
+    if re.fullmatch(r"exit +\$\?", following) or (kept and re.fullmatch(rf'exit +"?\$\{{?{kept[1]}\}}?"?', last)):
+        return place
+    return replace(place.masked, told=place.shown and following.startswith(("echo ", "printf ")))
 
 
 def _flatten(node: Node, operator: str = "") -> list[_Item]:

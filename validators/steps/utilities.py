@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from .shell import Outcome, Shell
@@ -10,9 +11,9 @@ from .world import SKILL, UNKNOWN, Place
 
 # Any other program that is given one of the skill's own files is taken to have changed it.
 _READ_ONLY = (
-    " [ ack ag awk base64 basename bat chmod cksum cmp column comm cut df diff du egrep eslint expand fd fgrep file"
+    " [ ack ag b2sum base64 basename bat chmod cksum cmp column comm cut df diff du egrep eslint expand fd fgrep file"
     " fold grep hexdump identify jq ls md5 md5sum od openssl paste pr rev rg sha1sum sha256sum sha512sum shasum sleep"
-    " sort stat strings tac test touch tr tree type uniq wait wc xxd "
+    " stat strings tac test touch tr tree type uniq wait wc xxd "
 )
 _IN_PLACE = r"-[a-zA-Z]*i.*|--in-place.*|inplace"
 _SUBSTITUTION = r"s(.)((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1(g?)"
@@ -45,12 +46,16 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
                 world.remove(shell.path(operand, follow=operand.endswith("/")))
         case "sed" | "gsed" | "perl" | "awk" | "ruby" if any(re.fullmatch(_IN_PLACE, arg) for arg in args):
             _edit_in_place(shell, name, args)
-        case "cat" | "head" | "tail" | "sed" | "nl" | "less" | "more":
+        case "cat" | "head" | "tail" | "sed" | "awk" | "nl" | "less" | "more":
             return _show(shell, name, args, place, stdin)
         case "curl" | "wget":
             for option, value in pairwise(args):
                 if re.fullmatch(r"-\w*o|--output" if name == "curl" else r"-\w*O", option):
                     world.write(shell.path(value), foreign="a download")
+        case "find" if paths and "-name" in args[:-1] and not {"-exec", "-delete"} & set(args):
+            pattern = args[args.index("-name") + 1]
+            found = [path for path in world.below(paths[0]) if fnmatchcase(posixpath.basename(path), pattern)]
+            return Outcome(None, "\n".join(found) or UNKNOWN)
         case "find" | "xargs" | "git" | "patch" if not {"__pycache__", "*.pyc", "node_modules"} & set(args):
             how = " ".join([*args, stdin or ""])
             if name == "patch" or re.search(

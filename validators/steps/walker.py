@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections import ChainMap
 from collections.abc import Callable
+from pathlib import PurePosixPath
 from typing import Any
 
 from msgspec import Struct
@@ -101,7 +102,8 @@ class Walker(Struct, kw_only=True):
                 return self._member(node, scope)
             case "subscript_expression" | "subscript":
                 owner, index = self.value(inner[0], scope), text(inner[-1])
-                self.value(inner[-1], scope)
+                if isinstance(key := self.value(inner[-1], scope), str):
+                    return attribute(owner, key)
                 return (owner[int(index) :] or [None])[0] if isinstance(owner, list) and index.isdigit() else None
             case "binary_expression" | "binary_operator" | "boolean_operator" | "comparison_operator":
                 return self._binary(inner, text(child(node, "operator", "operators")), scope)
@@ -168,7 +170,8 @@ class Walker(Struct, kw_only=True):
         if text(child(node, "object")) == "process.env":
             return self.shell.variables.get(name, False)
         if isinstance(owner, str):
-            return {"parent": posixpath.dirname(self.shell.path(owner)), "href": owner, "pathname": owner}.get(name)
+            parents = [*map(str, PurePosixPath(self.shell.path(owner)).parents)] or ["/"]
+            return {"parent": parents[0], "parents": parents, "href": owner, "pathname": owner}.get(name)
         return attribute(owner, name)
 
     def _binary(self, operands: list[Node], operator: str, scope: Scope) -> Any:
@@ -180,6 +183,9 @@ class Walker(Struct, kw_only=True):
             return (float(text(operands[0])) < float(text(operands[-1]))) == (operator == "<")
         if operator in ("==", "===") and left is not None and right is not None:
             return None if UNKNOWN in f"{left}{right}" else left == right
+        if operator == "+" and isinstance(left, list) and isinstance(right, list):
+            self.shell.world.spend(len(left) + len(right))
+            return left + right
         if operator in ("+", "/") and (isinstance(left, str) or isinstance(right, str)):
             joined = (
                 as_string(left) + as_string(right)

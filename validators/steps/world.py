@@ -36,16 +36,17 @@ class Place(Struct, frozen=True):
     decisive: bool = True  # the call succeeds only if it does
     heard: bool = True  # its errors reach the result
     shown: bool = True  # its output reaches the result
+    told: bool = False  # the next command prints its exit status
     log: str = ""  # the file that takes its errors instead
     then: str = ""  # the command that runs only if it succeeds
 
     @property
     def masked(self) -> "Place":
-        return replace(self, decisive=False, then="")
+        return replace(self, decisive=False, told=False, then="")
 
     @property
     def maybe(self) -> "Place":
-        return replace(self, sure=False, decisive=False, then="")
+        return replace(self, sure=False, decisive=False, told=False, then="")
 
 
 class Launch(Struct):
@@ -91,6 +92,7 @@ class World:
         self._ids = count()
         self._kept, self._held = kept, 0
         self.links = {_normal(directory): SKILL for directory in skill_dirs}
+        self._homes = tuple(f"{folder}/" for folder in (SKILL, *self.links))  # also once a link has been moved away
         self.files = {f"{SKILL}/{name}": File(next(self._ids), origin=name) for name in skill_files}
         self.edits: set[str] = set()
         self.versions: dict[str, set[int]] = {}  # every id that a path has had
@@ -233,7 +235,7 @@ class World:
 
     def _note_edit(self, path: str, file: File | None) -> bool:
         """Records a change inside the skill. False if the change cannot have happened."""
-        name = path.removeprefix(f"{SKILL}/")
+        name = path.removeprefix(next((home for home in self._homes if path.startswith(home)), ""))
         if name == path or _NOT_THE_SKILL.search(name):
             return True
         if self.effects.refused:

@@ -110,12 +110,16 @@ class KimiReader(Reader):
     def _result(self, event: _Line) -> Iterator[Event]:
         id, content = event.tool_call_id, event.content
         call = self._running.pop(id) if id in self._running and id not in self.waiting else self.answered(id)
-        if call.action == "look" and isinstance(content, str) and content.startswith("[{"):
+        if (
+            call.action in ("look", "read")
+            and isinstance(content, str)
+            and re.match(r'\[\s*\{\s*"(type|text|image)', content)
+        ):
             content = decode(content, list[_Part])
         text = _text(content)
         result = Result(self.line, call, not _REFUSED.match(text), text)
-        if call.action == "look":
-            urls = [part.imageUrl or part.image_url for part in content] if isinstance(content, list) else []
+        urls = [part.imageUrl or part.image_url for part in content] if isinstance(content, list) else []
+        if call.action == "look" or any(urls):  # Kimi can be set to read images with the tool for text
             result.image = next((_image(url.url) for url in urls if url), None)
             result.ok = result.image is not None
         elif call.name in _WORKED:
