@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError, SetupError, SlideproofError
+from ...base.files import scratch_folder
 from ...base.process import PIPE, Child, bare_environment
 from ...base.programs import find_chromium, installed
 from ...base.sandbox import Sandbox, sandbox_problem
@@ -40,7 +41,7 @@ class Session:
     def __init__(self, sandbox: bool) -> None:
         slidev, browser = slidev_programs(sandbox)
         with ExitStack() as held:
-            self._stage = stage = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="slidev-"))).resolve()
+            self._stage = stage = held.enter_context(scratch_folder())
             for name in ("driver.mjs", "page.js"):
                 shutil.copyfile(Path(__file__).with_name(name), stage / name)
             (stage / "node_modules").symlink_to(slidev / "node_modules")

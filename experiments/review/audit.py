@@ -27,6 +27,7 @@ def audit_review(result: Audited) -> None:
     folder = Path(result.path)
     try:
         summary = read_json(folder / SUMMARY_FILE, _MAX_RECORD_BYTES)
+        result.recorded = None if summary["status"] == "completed" else False
         wrong = next(_differences(_Rereading(folder, summary).summary(), summary), None)
         if not wrong and summary["deck"]:
             names = (summary["deck"], f"{summary['deck_from']}_{summary['deck']}")

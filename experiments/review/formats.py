@@ -40,8 +40,10 @@ class Format(ABC):
 
     def try_out(self) -> None:
         """Draw two pages, so that a renderer that cannot start is found before a model is paid."""
-        self._draw(TRIAL_PAGES, self.folder / self.file)
-        (self.folder / self.file).unlink()
+        try:
+            self._draw(TRIAL_PAGES, self.folder / self.file)
+        finally:
+            (self.folder / self.file).unlink(missing_ok=True)
 
     def deliver(self, stem: str) -> Path:
         write_atomic(deck := self.folder / self.file, (self.folder / f"{stem}_{self.file}").read_bytes())

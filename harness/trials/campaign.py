@@ -104,7 +104,9 @@ class Campaign:
             self._stack = stack.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            error.add_note("Run the same command again to go on.")
         self._stack.close()
 
     def run(self, jobs: Sequence[Job]) -> dict[str, Attempt | None]:
