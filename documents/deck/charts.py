@@ -13,6 +13,7 @@ Json = dict[str, Any]
 
 MAX_POINTS = 100_000
 SHARES_SHEET = "Shares"
+ROUND, PAIRED, STROKED = ("pie", "doughnut", "ofPie"), ("scatter", "bubble"), ("line", "scatter", "radar")
 STACKINGS = {"stacked": "stacked", "percentStacked": "percent"}
 LEGENDS = {"b": "bottom", "t": "top", "l": "left", "r": "right", "tr": "right"}
 SHOWN = {"value": "showVal", "percent": "showPercent", "category": "showCatName", "series": "showSerName"}
@@ -92,8 +93,16 @@ def cached(holder: Element) -> list[Any]:
     return _points(cache, count, local(cache).startswith("num"))
 
 
+def series_name(series: Element) -> str:
+    return " ".join(str(word) for word in cached(channel(series, "name")) if word is not None)
+
+
+def format_code(holder: Element) -> str:
+    return "" if holder is None else holder.findtext(f".//{C}formatCode") or ""
+
+
 def is_dated(holder: Element) -> bool:
-    code = "" if holder is None else holder.findtext(f".//{C}formatCode") or ""
+    code = format_code(holder)
     return bool(re.search(r"[dy]|mmm", re.sub(r'"[^"]*"|\[[^]]*]|\\.', "", code), re.IGNORECASE))
 
 
@@ -143,7 +152,7 @@ def title_text(owner: Element) -> str:
 def read_labels(series: Element) -> Json:
     labels = find(series, "c:dLbls")
     labels = find(series.getparent(), "c:dLbls") if labels is None else labels
-    round_chart = plot_type(series.getparent()) in ("pie", "doughnut", "ofPie")
+    round_chart = plot_type(series.getparent()) in ROUND
     show = [name for name, tag in SHOWN.items() if flag(labels, f"c:{tag}") and (name != "percent" or round_chart)]
     show += ["percent"] if shows_shares(series) else []
     code = attribute(labels, "c:numFmt", "formatCode") if attribute(labels, "c:numFmt", "sourceLinked") != "1" else None
@@ -171,11 +180,11 @@ def _date(serial: Any, start: date) -> Any:
 
 def _series(series: Element, main_type: str, theme: Theme) -> Json:
     kind = plot_type(series.getparent())
-    found: Json = {"name": " ".join(str(word) for word in cached(channel(series, "name")) if word is not None)}
+    found: Json = {"name": series_name(series)}
     found |= {
         name: cached(holder) for name in ("x", "values", "sizes") if (holder := channel(series, name)) is not None
     }
-    fill = find(series, "c:spPr/a:ln/a:solidFill" if kind in ("line", "scatter", "radar") else "c:spPr/a:solidFill")
+    fill = find(series, "c:spPr/a:ln/a:solidFill" if kind in STROKED else "c:spPr/a:solidFill")
     extras = {
         "type": kind != main_type and kind,
         "axis": axis_number(series.getparent()) == 2 and 2,

@@ -1,10 +1,12 @@
 """An open deck and its slides."""
 
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ...base.errors import InputError
-from ...base.files import read_bytes, write_atomic
+from ...base.files import held, read_bytes, write_atomic
 from .archive import MAX_DECK_BYTES
 from .inherit import FURNITURE, Design, Resolver, members, placeholder_of, role_of
 from .model import Fill, Shape
@@ -192,6 +194,15 @@ Source = Deck | str | os.PathLike[str]
 
 def as_deck(source: Source) -> Deck:
     return source if isinstance(source, Deck) else Deck.open(source)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Two edits of one file take turns, so that neither is lost. It holds the folder: saving replaces the file."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # a folder that is yet to be made, or a disk with no locks
+            stack.enter_context(held(path.resolve().parent, wait=True))
+        yield
 
 
 def plain_text(body: Element) -> str:

@@ -91,9 +91,8 @@ class Design:
             ancestors.append((matches[0][0], self.layout or ""))
             role = matches[0][1]
         role = role if role == "title" or role in FURNITURE else "body"
-        ancestors += [(shape, self.master or "") for shape, kind, _ in self._placeholders(self.master) if kind == role][
-            :1
-        ]
+        on_master = [shape for shape, kind, _ in self._placeholders(self.master) if kind == role]
+        ancestors += [(shape, self.master or "") for shape in on_master[:1]]
         name = "other" if role in FURNITURE else role
         styles, body = self.plain.styles.under(find(self._master, f"p:txStyles/p:{name}Style")), {}
         for shape, _ in reversed(ancestors):

@@ -39,7 +39,6 @@ class Run:
     spacing: float = 0
     highlight: str | None = None
     link: str | int | None = None  # an address, or a slide's number
-    east_asian_font: str = ""
     field: str | None = None  # such as "slidenum"
 
 
@@ -56,7 +55,6 @@ class Paragraph:
     line_height: float | None = None
     space_before: float = 0
     space_after: float = 0
-    rtl: bool = False
 
     @property
     def text(self) -> str:

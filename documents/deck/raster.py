@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
+FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
+
+
 @contextmanager
 def open_picture(data: bytes) -> Iterator["Image | None"]:
     """The image, or None for another format. Damage that shows only on decoding ends the block quietly."""
@@ -18,6 +21,6 @@ def open_picture(data: bytes) -> Iterator["Image | None"]:
     unreadable = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
     image = None
     with suppress(*unreadable), warnings.catch_warnings(action="ignore"):
-        image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"))
+        image = Image.open(io.BytesIO(data), formats=FORMATS)
     with suppress(*unreadable):
         yield image

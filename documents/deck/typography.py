@@ -75,8 +75,6 @@ def run_style(properties: Element, theme: Theme, linker: Linker | None = None) -
                 style["color"] = fill.colors[0]
             case "latin" if typeface := child.get("typeface"):
                 style["font"] = theme.font(typeface) or theme.font("+mn-lt")
-            case "ea":
-                style["east_asian_font"] = theme.font(child.get("typeface", ""))
             case "highlight":
                 style["highlight"] = theme.color(child)
             case "hlinkClick" if linker and (link := linker(child)):
@@ -96,8 +94,6 @@ def _paragraph_style(properties: Element) -> Style:
                 style["margin"] = number(value) / EMU
             case "indent":
                 style["indent"] = number(value) / EMU
-            case "rtl":
-                style["rtl"] = value in TRUE
     for child in properties:
         match name := local(child):
             case "buNone":

@@ -339,3 +339,24 @@ def test_an_edit_whose_slides_cannot_be_written_is_not_made(cli, tmp_path, monke
     done = cli("deck", "edit", deck, "--in-place", "--ops", '{"op": "copy_slide", "slide": 2}', "--render", deck / "a")
     assert done.returncode == 2 and "Not a directory" in done.stderr
     assert deck.read_bytes() == SAMPLE
+
+
+@pytest.mark.parametrize(
+    ("key", "style", "typed", "stored"),
+    [
+        ("body", {}, "- Sales\n  * Europe\n• Costs", [("Sales", 0), ("Europe", 1), ("Costs", 0)]),
+        ("body", {"bullet": "number"}, "1. One\n2) Two\n- 3", [("One", 0), ("Two", 0), ("- 3", 0)]),
+        ("body", {}, "-5 degrees\n1. May", [("-5 degrees", 0), ("1. May", 0)]),
+        ("body", {"bullet": False}, "- Sales", [("- Sales", 0)]),
+        ("title", {}, "- Sales", [("- Sales", 0)]),
+    ],
+)
+def test_a_typed_bullet_is_not_shown_beside_a_real_one(key, style, typed, stored):
+    data = edited(SAMPLE, {"op": "add_slide", "at": 1, "title": "", "body": ""}, update(1, key, text=typed, **style))
+    frame = opened(data).slides[0].placeholders[int(key == "body")].text_frame
+    assert [(paragraph.text, paragraph.level) for paragraph in frame.paragraphs] == stored
+
+
+def test_a_picture_that_is_cut_short_is_refused():
+    with pytest.raises(InputError, match="not a whole PNG"):
+        edited(SAMPLE, update(3, "photo", image=png()[:-20]))

@@ -188,3 +188,23 @@ def test_real_decks_take_every_suggestion_and_are_no_worse_for_their_fixes(corpu
         result = apply_fixes(deck)
         assert result.remaining == lint_deck(Deck(deck.to_bytes())), path.name
         assert len(result.remaining) <= len(findings) - len(result.fixed), path.name
+
+
+def severities(sheet, rule):
+    return [finding.severity for finding in lint_deck(sheet.deck()) if finding.rule == rule]
+
+
+def test_a_slight_spill_from_an_unseen_box_matters_only_if_something_is_there():
+    (sheet := Sheet()).text((40, 30, 600, 190), "\n".join("abcdefghij"))
+    assert severities(sheet, "text_overflow") == ["low"]
+    sheet.card((40, 225, 600, 100))
+    assert severities(sheet, "text_overflow") == ["medium"]
+
+
+def test_small_print_at_the_foot_and_a_pale_headline_matter_less():
+    sheet = Sheet()
+    for top, size in ((100, 18), (510, 40)):
+        sheet.text((40, top, 300, 20), "Small print", size=6.5)
+        sheet.text((400, top - 60, 300, 60), "Pale", size=size, color="94C600")
+    assert severities(sheet, "tiny_text") == ["high", "low"]
+    assert severities(sheet, "low_contrast") == ["medium", "low"]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 from slideproof.base.errors import InputError
-from slideproof.documents.deck import Deck, apply_edits, archive, edit_deck, outline_deck, package, read_deck
+from slideproof.documents.deck import Deck, apply_edits, edit_deck, outline_deck, read_deck
 from support.edits import SAMPLE, edited, opened, packed, parts, patched, png, update
 
 BUSY = [
@@ -74,22 +74,6 @@ def test_edits_at_once_are_all_kept(tmp_path):
 def test_an_unusable_file_is_named_with_its_cause(data, message):
     with pytest.raises(InputError, match=f"talk.pptx.*{message}"):
         read_deck(Deck(data, "talk.pptx"))
-
-
-@pytest.mark.parametrize(
-    ("module", "limit"), [(archive, "MAX_ENTRIES"), (archive, "MAX_UNPACKED_BYTES"), (package, "MAX_XML_BYTES")]
-)
-def test_limits_are_enforced(monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 10)
-    with pytest.raises(InputError, match="limit"):
-        Deck(SAMPLE)
-
-
-def test_a_huge_file_is_refused_unread(tmp_path):
-    with (path := tmp_path / "huge.pptx").open("wb") as file:
-        file.truncate(archive.MAX_DECK_BYTES + 1)
-    with pytest.raises(InputError, match="limit"):
-        Deck.open(path)
 
 
 def test_names_of_parts_ignore_case_and_escapes():

@@ -4,44 +4,26 @@ from collections.abc import Sequence
 
 from ..charts import (
     MAX_POINTS,
+    PAIRED,
+    ROUND,
     all_series,
     cached,
     channel,
     named_axes,
     plot_type,
     read_chart,
+    series_name,
     shows_shares,
 )
 from ..deck import Slide
 from ..geometry import Placement
 from ..package import OFFICE_TYPE
-from ..xml import (
-    C,
-    Element,
-    attribute,
-    drop,
-    find,
-    find_all,
-    number,
-    put,
-    remove,
-    serialize,
-)
+from ..xml import C, Element, attribute, drop, find, find_all, number, put, remove, serialize
 from .batch import Batch, find_shape
 from .chart_data import CHANNELS, Data, open_workbook, save_workbook, slots_of, write_data
 from .chart_extended import edit_extended
 from .chart_labels import write_shares
-from .chart_plots import (
-    PAIRED,
-    ROUND,
-    accent,
-    arrange,
-    new_series,
-    new_space,
-    role_of,
-    set_stacking,
-    switch,
-)
+from .chart_plots import accent, arrange, new_series, new_space, role_of, set_stacking, switch
 from .chart_style import color_point, style_chart, style_series
 from .cloning import Cloner
 from .placing import placement
@@ -132,11 +114,8 @@ def _pair(now: Sequence[Spec], spec: Spec, renew: bool) -> Pairing:
         for place, one in enumerate(() if renew else given):
             if same := [index for index in free if names[index] == one.get("name")]:
                 sources[place] = free.pop(free.index(place if place in same else same[0]))
-        if (
-            free
-            and len(sources) == len(given)
-            and any(one != now[sources[n]] and len(one) > 1 for n, one in enumerate(given))
-        ):
+        is_subset = bool(free) and len(sources) == len(given)
+        if is_subset and any(one != now[sources[n]] and len(one) > 1 for n, one in enumerate(given)):
             missing = quote([names[index] for index in free])
             raise EditError(
                 f'this leaves out {missing}. Use edit_series to change some, with "delete": true to remove one',
@@ -145,15 +124,9 @@ def _pair(now: Sequence[Spec], spec: Spec, renew: bool) -> Pairing:
         sources |= dict(zip((place for place in range(len(given)) if place not in sources), free, strict=False))
         pairing = [(sources.get(place), one, f"series[{place}]") for place, one in enumerate(given)]
     for place, one in enumerate(spec.get("edit_series", ())):
-        at = next(
-            (
-                n
-                for n, (i, own, _) in enumerate(pairing)
-                if own.get("name", i is not None and names[i]) == one.get("name")
-            ),
-            None,
-        )
-        if at is not None:
+        current = [own.get("name", index is not None and names[index]) for index, own, _ in pairing]
+        if one.get("name") in current:
+            at = current.index(one.get("name"))
             pairing[at] = pairing[at][0], {**pairing[at][1], **one}, f"edit_series[{place}]"
         elif "values" in one and not one.get("delete"):
             pairing.append((None, one, f"edit_series[{place}]"))
@@ -194,7 +167,7 @@ def _data(series: Element, now: Spec, spec: Spec, changes: Spec, kind: str) -> D
     old = {} if series is None else {name: cached(channel(series, name)) for name in CHANNELS}
     if series is None and "values" not in changes:
         raise EditError("is required for a new series", "values")
-    name = " ".join(str(word) for word in old.get("name", ()) if word is not None)
+    name = "" if series is None else series_name(series)
     values = changes.get("values", old.get("values", []))
     categories = spec.get("categories") or old.get("categories") or now.get("categories")
     data: Data = {"name": [changes.get("rename", changes.get("name", name))], "values": values}
@@ -214,9 +187,8 @@ def _check_lengths(data: Sequence[Data], pairing: Pairing, before: Sequence[Data
             continue
         if len(own["values"]) > MAX_POINTS:
             raise EditError(f"a series may have {MAX_POINTS:,} points at most", name, "values")
-        if len({len(one) if isinstance(one, list) else -1 for one in own.get("categories", ())}) > 1 or [] in own.get(
-            "categories", ()
-        ):
+        depths = {len(one) if isinstance(one, list) else -1 for one in own.get("categories", ())}
+        if len(depths) > 1 or 0 in depths:
             raise EditError("give each category the same number of levels", "categories")
         for key in ("categories", "x", "sizes"):
             if key in own and len(own[key]) != len(own["values"]):
@@ -238,12 +210,11 @@ def _follow_points(
 ) -> None:
     """A point's own colour or label follows its category. A template's own words and limits do not fit new data."""
     for one, own, (index, _, _) in zip(series, data, pairing, strict=True):
-        was, categories = (
-            [] if index is None or renew else before[index].get("categories", []),
-            own.get("categories", []),
-        )
+        was = [] if index is None or renew else before[index].get("categories", [])
+        categories = own.get("categories", [])
         moved = len(was) != len(categories) or sorted(map(str, was)) == sorted(map(str, categories))
-        follows = moved and any(category in categories for category in was) and len(set(map(str, was))) == len(was)
+        names = set(map(str, was))
+        follows = moved and len(names) == len(was) and not names.isdisjoint(map(str, categories))
         for point in [*find_all(one, "c:dPt"), *find_all(one, "c:dLbls/c:dLbl")]:
             at = int(number(attribute(point, "c:idx")))
             if follows and at < len(was):
@@ -258,12 +229,8 @@ def _follow_points(
                     color_point(one, at, accent(at))
     for axis in named_axes(space).values() if renew else ():
         drop(axis, "majorUnit minorUnit")
-        drop(
-            find(axis, "c:scaling"),
-            "max"
-            if number(attribute(axis, "c:scaling/c:min")) == 0
-            and all((v or 0) >= 0 for own in data for v in own["values"])
-            else "max min",
-        )
+        from_zero = number(attribute(axis, "c:scaling/c:min")) == 0
+        negative = any((value or 0) < 0 for own in data for value in own["values"])
+        drop(find(axis, "c:scaling"), "max" if from_zero and not negative else "max min")
     if len(series) != len(before):
         drop(find(space, "c:chart/c:legend"), "legendEntry")

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from ....base.errors import InputError
-from ..charts import channel, epoch, is_dated, plot_type
+from ..charts import PAIRED, channel, epoch, format_code, is_dated, plot_type
 from ..package import OFFICE_TYPE, Package
 from ..xml import C, Element, attribute, drop, find, insert, new, put
 from .schema import EditError
@@ -189,7 +189,7 @@ def _cell_values(layout: Layout, data: Sequence[Data]) -> dict[Cell, Any] | None
 def _write_cache(series: Element, name: str, area: Area | None, values: list[Any], dated: bool) -> None:
     """A gap has no point. The number format stays."""
     old = channel(series, name)
-    paired = plot_type(series.getparent()) in ("scatter", "bubble")
+    paired = plot_type(series.getparent()) in PAIRED
     tag = {
         "name": "tx",
         "categories": "cat",
@@ -198,11 +198,7 @@ def _write_cache(series: Element, name: str, area: Area | None, values: list[Any
         "sizes": "bubbleSize",
     }[name]
     numeric = name != "name" and not any(isinstance(value, str | list) for value in values)
-    code = (
-        None
-        if old is None or (is_dated(old) and name == "categories" and not dated)
-        else old.findtext(f".//{C}formatCode")
-    )
+    code = "" if is_dated(old) and name == "categories" and not dated else format_code(old)
 
     def points(items: Sequence[Any]) -> list[Element]:
         return [new("c:pt", new("c:v", str(item)), idx=n) for n, item in enumerate(items) if item not in (None, "")]

@@ -2,11 +2,22 @@
 
 from copy import deepcopy
 
-from ..charts import POSITIONS, SHARES_SHEET, SHOWN, all_series, cached, channel, plot_type, read_labels, shows_shares
+from ..charts import (
+    POSITIONS,
+    ROUND,
+    SHARES_SHEET,
+    SHOWN,
+    all_series,
+    cached,
+    channel,
+    plot_type,
+    read_labels,
+    shows_shares,
+)
 from ..rules import label_positions
 from ..xml import A, C, Element, assign, attribute, drop, ensure, etree, find, find_all, insert, new, put, remove
 from .chart_data import slots_of
-from .chart_plots import ROUND, switch
+from .chart_plots import switch
 from .schema import EditError, not_allowed
 from .splice import set_lines
 from .text import code_for, new_body, style_run

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
-from ..charts import STACKINGS, axes_of, axis_number, plot_area, plot_type, plots, shows_shares
+from ..charts import PAIRED, ROUND, STACKINGS, STROKED, axes_of, axis_number, plot_area, plot_type, plots, shows_shares
 from ..rules import label_positions
 from ..xml import (
     AXES,
+    FILLS,
     C,
     Element,
     assign,
@@ -27,7 +28,6 @@ from .schema import EditError, not_allowed
 from .values import paint
 
 TYPES = ("column", "bar", "line", "area", "pie", "doughnut", "scatter", "bubble", "radar")
-ROUND, PAIRED, STROKED = ("pie", "doughnut", "ofPie"), ("scatter", "bubble"), ("line", "scatter", "radar")
 _STACKABLE = ("column", "bar", "line", "area")
 _MIXABLE = ("area", "column", "line")  # in the order in which they are drawn
 _KEPT = {
@@ -74,12 +74,11 @@ def accent(index: int) -> Element:
 
 def color_series(series: Element, kind: str, fill: Element) -> None:
     properties = ensure(series, "c:spPr")
-    fills = "noFill gradFill pattFill blipFill solidFill"
     if kind not in STROKED:
-        put(properties, fill, fills)
+        put(properties, fill, FILLS)
         return
     if kind != "scatter" or find(properties, "a:ln/a:noFill") is None:
-        put(ensure(properties, "a:ln"), deepcopy(fill), fills)
+        put(ensure(properties, "a:ln"), deepcopy(fill), FILLS)
     if attribute(series, "c:marker/c:symbol") != "none":
         put(ensure(series, "c:marker"), new("c:spPr", fill, new("a:ln", deepcopy(fill))))
 
@@ -119,19 +118,9 @@ def arrange(space: Element, series: Sequence[Element], roles: Sequence[Role], st
     for order, (one, role) in enumerate(zip(series, roles, strict=True)):
         parent = one.getparent()
         if parent is not None and existing[parent][0] != role[0]:
-            own = next(
-                (
-                    fill
-                    for path in ("c:spPr/a:solidFill", "c:spPr/a:ln/a:solidFill")
-                    if (fill := find(one, path)) is not None
-                ),
-                None,
-            )
-            _convert(
-                one,
-                role[0],
-                accent(int(number(attribute(one, "c:idx")))) if own is None or existing[parent][0] in ROUND else own,
-            )
+            own = [*find_all(one, "c:spPr/a:solidFill"), *find_all(one, "c:spPr/a:ln/a:solidFill")]
+            keeps_color = own and existing[parent][0] not in ROUND
+            _convert(one, role[0], own[0] if keeps_color else accent(int(number(attribute(one, "c:idx")))))
         placed.append((parent if existing.get(parent) == role else homes[role], one))
         put(one, switch("order", order))
     remove(one for plot in plots(space) for one in find_all(plot, "c:ser"))
@@ -140,9 +129,8 @@ def arrange(space: Element, series: Sequence[Element], roles: Sequence[Role], st
     remove(plot for plot in plots(space) if find(plot, "c:ser") is None)
     used = [axis for plot in plots(space) for axis in axes_of(plot)]
     remove(axis for axis in area if local(axis) in AXES.split() and axis not in used)
-    if not any("3D" in plot.tag or "surface" in plot.tag for plot in plots(space)) and any(
-        p.getparent() is None for p in existing
-    ):
+    is_flat = not any("3D" in plot.tag or "surface" in plot.tag for plot in plots(space))
+    if is_flat and any(plot.getparent() is None for plot in existing):
         drop(area.getparent(), "view3D floor sideWall backWall")
     drop_misplaced_labels(space)
 
@@ -191,14 +179,8 @@ def _stack(plot: Element, stacking: str) -> None:
         for axis in axes_of(plot)[1:2]:
             drop(axis, "majorUnit minorUnit")
             drop(find(axis, "c:scaling"), "min max")
-            put(
-                axis,
-                new(
-                    "c:numFmt",
-                    formatCode="0%" if stacking == "percent" else "General",
-                    sourceLinked=stacking != "percent",
-                ),
-            )
+            code = "0%" if stacking == "percent" else "General"
+            put(axis, new("c:numFmt", formatCode=code, sourceLinked=stacking != "percent"))
 
 
 def _convert(series: Element, kind: str, fill: Element) -> None:
@@ -210,14 +192,8 @@ def _convert(series: Element, kind: str, fill: Element) -> None:
         put(series, switch("invertIfNegative", 0))
     if kind in STROKED:
         put(series, new("c:spPr", new("a:ln", new("a:noFill") if kind == "scatter" else None, w=28575, cap="rnd")))
-        put(
-            series,
-            new(
-                "c:marker",
-                switch("symbol", "none" if kind == "radar" else "circle"),
-                switch("size", 7 if kind == "scatter" else 5),
-            ),
-        )
+        symbol, size = "none" if kind == "radar" else "circle", 7 if kind == "scatter" else 5
+        put(series, new("c:marker", switch("symbol", symbol), switch("size", size)))
     if kind in ("line", "scatter"):
         put(series, switch("smooth", 0))
     if kind not in ROUND:

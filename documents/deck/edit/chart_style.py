@@ -2,35 +2,10 @@
 
 from typing import Any
 
-from ..charts import (
-    LEGENDS,
-    all_series,
-    cached,
-    channel,
-    named_axes,
-    plot_type,
-    plots,
-)
-from ..xml import (
-    Element,
-    attribute,
-    drop,
-    ensure,
-    find,
-    find_all,
-    insert,
-    local,
-    new,
-    number,
-    put,
-)
+from ..charts import LEGENDS, STROKED, all_series, cached, channel, named_axes, plot_type, plots
+from ..xml import FILLS, Element, attribute, drop, ensure, find, find_all, insert, local, new, number, put
 from .chart_labels import set_labels, set_title, style_text
-from .chart_plots import (
-    STROKED,
-    color_series,
-    faint_line,
-    switch,
-)
+from .chart_plots import color_series, faint_line, switch
 from .schema import EditError, field
 from .text import code_for
 from .values import Spec, paint, scaled
@@ -44,7 +19,7 @@ def color_point(series: Element, index: int, fill: Element) -> None:
             series,
             new("c:dPt", switch("idx", index), switch("invertIfNegative", 0) if kind in ("column", "bar") else None),
         )
-    put(ensure(point, "c:marker/c:spPr" if kind in STROKED else "c:spPr"), fill, "noFill gradFill pattFill blipFill")
+    put(ensure(point, "c:marker/c:spPr" if kind in STROKED else "c:spPr"), fill, FILLS)
 
 
 def style_series(series: Element, spec: Spec) -> None:

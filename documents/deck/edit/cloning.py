@@ -1,7 +1,7 @@
 """Copies a part with all that it owns, within a deck or into another."""
 
 from ..deck import Deck, Slide
-from ..inherit import members, placeholder_of, role_of
+from ..inherit import FURNITURE, members, placeholder_of, role_of
 from ..package import Relationship
 from ..xml import A, Element, R, assign, ensure, find, find_all, local, new, number, remove, serialize
 from .notes import notes_master
@@ -115,7 +115,7 @@ class Cloner:
 def _slots(layout: Slide) -> set[tuple[str, str]]:
     marks = (placeholder_of(shape) for shape in members(layout.tree))
     roles = ((role_of(mark), mark.get("idx", "0")) for mark in marks if mark is not None)
-    return {slot for slot in roles if slot[0] not in ("date", "footer", "number")}
+    return {slot for slot in roles if slot[0] not in FURNITURE}
 
 
 def _look(layout: Slide) -> list[object]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from difflib import get_close_matches
 from typing import Any
 
 from ..deck import Slide
@@ -21,6 +22,7 @@ from .values import Spec, emu
 CONTENTS = {"image": "picture", "rows": "table", "chart": "chart"}
 _LABELS = {"text": "TextBox", "picture": "Picture", "table": "Table", "chart": "Chart", "line": "Connector"}
 _SYNONYMS = {"textbox": "text", "text_box": "text", "rectangle": "rect", "oval": "ellipse", "image": "picture"}
+_COMMON = "text line rect roundRect ellipse triangle diamond chevron rightArrow star5"
 _ROW_HEIGHT = 30
 
 
@@ -59,21 +61,7 @@ def create(batch: Batch, slide: Slide, spec: dict[str, Any], slot: Shape | None)
 
 def check_preset(preset: str) -> None:
     if preset not in PRESETS:
-        from difflib import get_close_matches
-
-        common = [
-            "text",
-            "line",
-            "rect",
-            "roundRect",
-            "ellipse",
-            "triangle",
-            "diamond",
-            "chevron",
-            "rightArrow",
-            "star5",
-        ]
-        raise not_allowed(preset, dict.fromkeys([*get_close_matches(preset, PRESETS, 4), *common]), "type")
+        raise not_allowed(preset, dict.fromkeys([*get_close_matches(preset, PRESETS, 4), *_COMMON.split()]), "type")
 
 
 def _require_box(spec: Spec) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from ..deck import Slide
 from ..geometry import transform_of
 from ..typography import ANCHORS
-from ..xml import A, Element, assign, drop, ensure, find, find_all, insert, new, number, put, remove
+from ..xml import TRUE, A, Element, assign, drop, ensure, find, find_all, insert, new, number, put, remove
 from . import splice
 from .schema import EditError, field
 from .text import code_for, edit_text, new_body
@@ -146,7 +146,7 @@ class Grid:
 
 
 def is_covered(cell: Element) -> bool:
-    return cell.get("hMerge") in ("1", "true") or cell.get("vMerge") in ("1", "true")
+    return cell.get("hMerge") in TRUE or cell.get("vMerge") in TRUE
 
 
 def cell_text(cell: Element) -> str:

@@ -3,15 +3,15 @@
 from ..deck import Deck, Slide
 from ..geometry import Placement
 from ..package import OFFICE_TYPE
-from ..xml import Element, R, attribute, find, insert, new, number, root, serialize
+from ..theme import STANDARD_MAP
+from ..xml import Element, R, attribute, ensure, find, insert, new, number, root, serialize
 from .batch import append_shape, free_id
 from .placing import write_placement
 from .text import edit_text, new_body
 from .timing import tidied
+from .values import THEME_COLORS
 
-_COLORS = {"bg1": "lt1", "tx1": "dk1", "bg2": "lt2", "tx2": "dk2"} | {
-    name: name for name in (*(f"accent{n}" for n in range(1, 7)), "hlink", "folHlink")
-}
+_COLORS = STANDARD_MAP | {name: name for name in THEME_COLORS if name not in STANDARD_MAP}
 
 
 def new_page(tag: str, *shapes: Element) -> Element:
@@ -69,8 +69,7 @@ def notes_master(deck: Deck) -> str:
         from .cloning import Cloner
 
         package.relate(part, "theme", Cloner(deck, deck).part(theme))
-    listing = find(deck.root, "p:notesMasterIdLst")
-    listing = insert(deck.root, new("p:notesMasterIdLst")) if listing is None else listing
+    listing = ensure(deck.root, "p:notesMasterIdLst")
     if all(package.target(deck.part, entry.get(R + "id")) != part for entry in listing):
         listing[:] = [new("p:notesMasterId", r_id=package.relate(deck.part, "notesMaster", part))]
     return part

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ....base.errors import InputError
-from ..deck import SUFFIXES, Deck
-from ..locking import locked
+from ..deck import SUFFIXES, Deck, locked
 from . import arrange, pages, replacing, slides, tables, whole_deck
 from .batch import Batch
 from .schema import EditError, check_fields, fields, not_allowed, quote, signature

@@ -9,6 +9,7 @@ from ..deck import Slide
 from ..geometry import Placement
 from ..model import Box, Shape
 from ..package import Package
+from ..raster import FORMATS
 from ..xml import Element, P, assign, drop, find, new, put
 from .batch import Batch
 from .schema import EditError
@@ -37,7 +38,10 @@ def decode_image(data: bytes) -> Image:
     import PIL.ImageOps
 
     try:
-        image = PIL.Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"])
+        image = PIL.Image.open(io.BytesIO(data), formats=FORMATS)
+        if image.format == "PNG" and "exif" not in image.info:
+            image.verify()  # its checksums show that it is whole, at a fraction of the cost of decoding it
+            return Image(data, "png", *image.size)
         image.load()
         kind = _KEPT.get(image.format or "")
         if not kind or image.getexif().get(_ORIENTATION, 1) != 1:

@@ -89,7 +89,7 @@ def refit_groups(container: Element) -> None:
         if places:
             inner, space = union(places), GroupSpace(group)
             write_members_frame(write_placement(group, space.outward(inner)), inner)
-        elif not any(local.tag.endswith("AlternateContent") or local.tag in SHAPE_TAGS for local in group):
+        elif not any(child.tag.endswith("AlternateContent") or child.tag in SHAPE_TAGS for child in group):
             remove([outermost(group)])
 
 

@@ -132,9 +132,8 @@ def _insert(grid: Grid, axis: int, at: int | None, values: Sequence[Sequence[Any
     (index,) = chosen(present + 1 if at is None else at, present + 1, "at")
     lines = [] if isinstance(values, int) else values
     with field(name):
-        if (count := values if isinstance(values, int) else len(values)) < 1 or any(
-            len(line) != across for line in lines
-        ):
+        count = values if isinstance(values, int) else len(values)
+        if count < 1 or any(len(line) != across for line in lines):
             raise EditError(f"give how many, or a list of {name} with {across} values in each")
         grid.insert(axis, index, count)
         grid.fill(list(zip(*lines, strict=True)) if axis else lines, *((0, index) if axis else (index, 0)))

@@ -36,6 +36,7 @@ def new_body(tag: str = "p:txBody") -> Element:
 def edit_text(slide: Slide, body: Element, spec: Spec) -> None:
     """Apply `text` and `append`, then the style for all of it, then the styles for its parts."""
     spans: list[tuple[str, Spec]] = []
+    before = {splice.text_of(paragraph) for paragraph in body.iterchildren(A + "p")}
     if "text" in spec:
         lines, own = _flatten(spec["text"], 0)
         moved = splice.set_lines(body, lines or [""])
@@ -53,6 +54,7 @@ def edit_text(slide: Slide, body: Element, spec: Spec) -> None:
     for name, span in [*spans, *((f"spans[{n}]", span) for n, span in enumerate(spec.get("spans", ())))]:
         with field(name):
             _style(slide, body, span)
+    _drop_typed_bullets(slide, body, before)
 
 
 def set_frame(body: Element, spec: Spec) -> None:
@@ -207,6 +209,18 @@ def _set_bullets(slide: Slide, body: Element, indexes: list[int], bullet: bool |
         hang = min(200, size * (1.5 if bullet == "number" else 1.1))
         if indent >= 0 or (bullet == "number" and -indent < hang):
             assign(own, marL=emu(max(0, margin + min(0, indent)) + hang), indent=emu(-hang))
+
+
+def _drop_typed_bullets(slide: Slide, body: Element, before: set[str]) -> None:
+    """A new line that is typed as in Markdown would show its "- " beside its bullet. Its indent becomes its level."""
+    texts = [(paragraph, splice.text_of(paragraph)) for paragraph in body.iterchildren(A + "p")]
+    marks = [None if text in before else re.match(r"([ \t]*)(?:[-*•]|(\d\d?[.)])) +(?=\S)", text) for _, text in texts]
+    indents = sorted({len(mark[1]) for mark in marks if mark} | {0})
+    for (paragraph, _), mark, now in zip(texts, marks, _resolved(slide, body) if any(marks) else (), strict=False):
+        if mark and now.bullet and (now.bullet == "number") == bool(mark[2]):
+            splice.splice(paragraph, 0, mark.end(), "")
+            if len(indents) > 1:
+                _style_paragraph(paragraph, {"level": min(8, indents.index(len(mark[1])))})
 
 
 def _resolved(slide: Slide, body: Element) -> list[Paragraph]:

@@ -10,7 +10,7 @@ from .schema import EditError, field, not_allowed, quote
 
 Spec = Mapping[str, Any]
 
-MAX_POINTS = 100_000
+_FARTHEST = 100_000  # points
 THEME_COLORS = (*(f"accent{n}" for n in range(1, 7)), "tx1", "tx2", "bg1", "bg2", "hlink", "folHlink")
 _ADDRESS = re.compile(r"(https?://|ftp://|mailto:|tel:)\S.*", re.IGNORECASE)
 
@@ -27,7 +27,7 @@ def scaled(value: float, low: float, high: float, unit: float, *path: str) -> in
     return round(value * unit)
 
 
-def emu(points: float, *path: str, low: float = -MAX_POINTS, high: float = MAX_POINTS) -> int:
+def emu(points: float, *path: str, low: float = -_FARTHEST, high: float = _FARTHEST) -> int:
     return scaled(points, low, high, EMU, *path)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..package import OFFICE_TYPE, Package
@@ -80,7 +81,6 @@ class Workbook:
         self.package = package
         self.part = package.related("", "officeDocument") or ""
         self._sheets: dict[str, Sheet] = {}
-        self._strings: list[str] | None = None
 
     @classmethod
     def blank(cls) -> "Workbook":
@@ -115,24 +115,26 @@ class Workbook:
         self._sheets[part] = Sheet(self, name, part)
         return self._sheets[part]
 
+    @cached_property
     def strings(self) -> list[str]:
-        if self._strings is None:
-            part = self.package.related(self.part, "sharedStrings")
-            items = self.package.xml(part) if part else ()
-            self._strings = [
-                "".join(t.text or "" for t in (*find_all(i, "x:t"), *find_all(i, "x:r/x:t"))) for i in items
-            ]
-        return self._strings
+        part = self.package.related(self.part, "sharedStrings")
+        items = self.package.xml(part) if part else ()
+        return ["".join(t.text or "" for t in (*find_all(i, "x:t"), *find_all(i, "x:r/x:t"))) for i in items]
+
+    @cached_property
+    def _string_indexes(self) -> dict[str, int]:
+        return {text: index for index, text in enumerate(self.strings)}
 
     def string_index(self, text: str) -> int:
-        if text not in self.strings():
+        if text not in self._string_indexes:
             if not (part := self.package.related(self.part, "sharedStrings")):
                 part = self.package.create("xl/sharedStrings.xml", _TYPE + "sharedStrings+xml", _document("sst"))
                 self.package.relate(self.part, "sharedStrings", part)
             table = assign(self.package.xml(part), count=None, uniqueCount=None)
             _child(_child(table, "si"), "t", text).set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-            self.strings().append(text)
-        return self.strings().index(text)
+            self._string_indexes[text] = len(self.strings)
+            self.strings.append(text)
+        return self._string_indexes[text]
 
     def date_style(self) -> str | None:
         part = self.package.related(self.part, "styles")
@@ -169,8 +171,8 @@ class Sheet:
         kind, text = cell.get("t", "n"), cell.findtext(X + "v")
         if kind == "inlineStr":
             return "".join(piece.text or "" for piece in cell.iter(X + "t"))
-        if kind == "s" and (index := int(number(text))) < len(self.book.strings()):
-            return self.book.strings()[index]
+        if kind == "s" and (index := int(number(text))) < len(self.book.strings):
+            return self.book.strings[index]
         return float(f"{number(text):.15g}") if kind == "n" and text else text
 
     def is_free(self, place: Cell) -> bool:
@@ -219,12 +221,8 @@ class Sheet:
             if table.get("headerRowCount") == "0":
                 headings = [f"Column{n}" for n in range(1, len(headings) + 1)]
             usable = all(isinstance(name, str) and name and "\n" not in name for name in headings)
-            if (
-                not usable
-                or len({name.lower() for name in headings}) < len(headings)
-                or bottom <= now.top
-                or not headings
-            ):
+            distinct = usable and len({name.lower() for name in headings}) == len(headings)
+            if not (distinct and headings and bottom > now.top):
                 package.unrelate(self.part, entry.get(R + "id"))
                 remove([entry if len(assign(entry.getparent(), count=None)) > 1 else entry.getparent()])
                 continue
@@ -241,7 +239,8 @@ class Sheet:
         drop(self.root, "dimension")
         if y not in self._rows:
             data = find(self.root, "x:sheetData")
-            later = [row for row in self._rows if row > y]
+            last = next(data.iterchildren(reversed=True), None)
+            later = [row for row in self._rows if row > y] if last is not None and number(last.get("r")) > y else []
             self._rows[y] = _child(data, "row", r=y)
             if later:
                 self._rows[min(later)].addprevious(self._rows[y])

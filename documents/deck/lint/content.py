@@ -15,7 +15,7 @@ _WORD = r"[\u2e80-\u9fff]{1,2}|[^\W\u2e80-\u9fff][^\s\u2e80-\u9fff]*"  # two ide
 def empty_placeholder(scene: Scene) -> Iterator[Finding]:
     for item in scene.items:
         shape = item.shape
-        if item.is_prompt and not item.is_furniture and shape.fill.kind != "picture":
+        if item.is_prompt and not item.is_furniture:
             edit = [{"op": "delete", "slide": scene.slide.number, "ids": [shape.id]}]
             message = f"the {shape.placeholder} placeholder is empty"
             yield scene.finding(item, "empty_placeholder", "medium", message, "Fill it or delete it.", edit, safe=True)

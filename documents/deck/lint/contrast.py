@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..model import Run
-from ..theme import linear as linear
+from ..theme import linear
 from .finding import Finding, Severity
 from .paint import Color, behind, rgb
 from .scene import Item, Scene, Text, merge
@@ -22,7 +22,8 @@ def low_contrast(scene: Scene) -> Iterator[Finding]:
         ratio, run, ground = min((entry for _, runs in faint for entry in runs), key=lambda entry: entry[0])
         if item.is_furniture and ratio > 1.5:
             continue  # footers are muted on purpose
-        severity: Severity = "high" if ratio < 1.5 else "medium" if ratio < 2.4 else "low"
+        is_headline = all(run.size * text.frame.font_scale >= 28 for text, runs in faint for _, run, _ in runs)
+        severity: Severity = "high" if ratio < 1.5 else "medium" if ratio < (1.8 if is_headline else 2.4) else "low"
         if _letters_have(item, "effectLst/{*}outerShdw") or _letters_have(item, "effectLst/{*}glow"):
             severity = "low"
         changes = []

@@ -8,9 +8,8 @@ from itertools import repeat
 from pathlib import Path
 
 from ....base.errors import InputError
-from ..deck import Deck
+from ..deck import Deck, locked
 from ..edit import apply_edits
-from ..locking import locked
 from .check import lint_deck
 from .finding import Finding
 from .structure import repair

@@ -110,7 +110,7 @@ class Item:
         self.bounds = boxes.bounds(self.box, shape.rotation, boxes.centre(self.box))
         self.is_block = shape.kind in BLOCKS
         self.is_furniture = shape.placeholder in FURNITURE
-        self.is_prompt = bool(shape.placeholder) and shape.kind == "text" and not self.texts
+        self.is_prompt = bool(shape.placeholder) and shape.kind == "text" and not (self.texts or shape.fill.image)
         """An empty placeholder, which shows only while editing."""
         self.is_filled = shape.fill.kind != "none" and shape.fill.opacity > 0.05 and shape.kind != "line"
         self.is_framed = self.is_filled or shape.line is not None

@@ -39,9 +39,21 @@ def text_overflow(scene: Scene) -> Iterator[Finding]:
         severity: Severity = (
             "high" if leaves_slide or (excess > (1 if item.is_framed else 3) * size and not refits) else "medium"
         )
-        if down <= allowed and not (leaves_slide or item.is_framed):
+        is_slight = down <= allowed or (excess < 0.2 * (y1 - y0) and _spills_into_nothing(scene, text))
+        if is_slight and not (leaves_slide or item.is_framed):
             severity = "low"
         yield scene.finding(item, "text_overflow", severity, message, *_refit(scene, text))
+
+
+def _spills_into_nothing(scene: Scene, text: Text) -> bool:
+    """Whether its letters meet no shape that its box does not, and stay on any card that holds the box."""
+    own = text.item
+    for other in (*scene.artwork, *scene.items):
+        if other is not own and not other.is_prompt and boxes.meet(text.ink, other.bounds):
+            box_share, ink_share = (boxes.share_inside(box, other.bounds) for box in (own.bounds, text.ink))
+            if not box_share or (box_share > 0.9 and ink_share < 0.99):
+                return False
+    return True
 
 
 def _refit(scene: Scene, text: Text) -> tuple[str, list[Operation], bool]:
@@ -90,7 +102,9 @@ def tiny_text(scene: Scene) -> Iterator[Finding]:
         if not small:
             continue
         smallest = min(size for _, size in sizes)
-        severity: Severity = "high" if smallest < 0.7 * limit else "medium" if smallest < 0.9 * limit else "low"
+        at_foot = all(len(text.layout.lines) == 1 and text.ink[1] > 0.9 * scene.page[3] for text in item.texts)
+        share = smallest / (SMALLEST_IN_FOOTER * scale if at_foot else limit)  # a footer need not be a placeholder
+        severity: Severity = "high" if share < 0.7 else "medium" if share < 0.9 else "low"
         target = math.ceil(limit)
         if not (item.is_furniture or item.shape.table) and _fits_at(item.texts[0], COMFORTABLE * scale):
             target = math.ceil(COMFORTABLE * scale)

@@ -44,6 +44,14 @@ def simplify_image(package: Package, part: str, shown: Size | None) -> None:
         package.create(part, "image/png", png)
 
 
+def enlarged(png: bytes, width: int) -> bytes:
+    from PIL import Image
+
+    image, output = Image.open(io.BytesIO(png)), io.BytesIO()
+    image.resize((width, round(width * image.height / image.width))).save(output, "PNG", compress_level=1)
+    return output.getvalue()
+
+
 @lru_cache(maxsize=8)  # a layout's pictures come back on every slide
 def _resampled(data: bytes, shown: Size | None) -> bytes | None:
     from PIL import Image

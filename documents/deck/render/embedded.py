@@ -5,13 +5,14 @@ import threading
 
 import rpptx
 
-from .bitmaps import is_ready, shown_sizes, simplify_image
+from .bitmaps import enlarged, is_ready, shown_sizes, simplify_image
 from .extract import WITH_SHAPES, Extract
 from .glyphs import Lender
 from .simplify import simplify_charts, simplify_shapes, spell_out_styles
 
 # rpptx's notes on things that leave the picture true. Any other note, known or not, means that something is missing.
 _HARMLESS = "hyperlink|is approximate|small caps|Wingdings symbol|was ignored|interactivity|visible default"
+_MOST_DPI = 600  # that rpptx draws at
 _KINDS = ("SmartArt", "chart", "OLE", "background", "picture", "gradient", "geometry", "table")
 
 
@@ -45,7 +46,9 @@ class Drawing:
             try:
                 for name in unready:
                     simplify_image(package, name, shown.get(name))
-                self._draw(packed or package.to_bytes(), 72 * scale, list(lender.fonts.items()))
+                self._draw(packed or package.to_bytes(), min(_MOST_DPI, 72 * scale), list(lender.fonts.items()))
+                if self._png and 72 * scale > _MOST_DPI:
+                    self._png = enlarged(self._png, width)
             except BaseException as error:
                 self._error = error
 

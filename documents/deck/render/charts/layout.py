@@ -1,6 +1,6 @@
 """Shares a chart's frame among its title, legend, axes and plots, about as PowerPoint does."""
 
-from ...charts import axes_of, axis_number, flag, plots, title_text
+from ...charts import ROUND, axes_of, axis_number, flag, plots, title_text
 from ...model import Box
 from ...theme import Theme
 from ...xml import A, C, Element, attribute, find, find_all, local, number
@@ -8,7 +8,7 @@ from . import marks
 from .axes import Axis
 from .legend import Legend
 from .pen import Pen, Undrawable, beside, extent, paint, turn_of, wrapped
-from .series import ROUND, Series, stack
+from .series import Series, stack
 
 MOST_POINTS = 3000
 _PAD = 8  # points

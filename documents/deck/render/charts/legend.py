@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from ...charts import flag
+from ...charts import STROKED, flag
 from ...model import Box
 from ...xml import Element, attribute, find_all, number
 from .marks import draw_marker
 from .pen import Pen, extent, paint, wrapped
-from .series import STROKED, Series, grouping
+from .series import Series, grouping
 
 
 class _Entry(NamedTuple):

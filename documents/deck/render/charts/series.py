@@ -2,13 +2,12 @@
 
 from functools import cached_property
 
-from ...charts import cached, channel, flag, plot_type
+from ...charts import ROUND, STROKED, cached, channel, flag, format_code, plot_type, series_name
 from ...theme import Theme
 from ...xml import A, C, Element, attribute, find, find_all, new, number
 from .numbers import formatted
 from .pen import Paint, Undrawable, paint
 
-ROUND, STROKED = ("pie", "doughnut"), ("line", "scatter")
 Span = tuple[float, float]  # where a point starts on the axis of values, and where it ends
 _SWITCHES = {"SERIESNAME": "showSerName", "CATEGORYNAME": "showCatName", "VALUE": "showVal"}
 
@@ -17,10 +16,9 @@ class Series:
     def __init__(self, element: Element, theme: Theme) -> None:
         self.element, self.plot, self._theme = element, element.getparent(), theme
         self.kind, self.index = plot_type(self.plot), int(number(attribute(element, "c:idx")))
-        words = [str(word) for word in cached(channel(element, "name")) if word is not None]
-        self.name = " ".join(words) or f"Series{self.index + 1}"
+        self.name = series_name(element) or f"Series{self.index + 1}"
         self.values = [v if isinstance(v, int | float) else None for v in cached(channel(element, "values"))]
-        self.code = _code(channel(element, "values"))
+        self.code = format_code(channel(element, "values"))
         self.spans: list[Span | None] = [None if value is None else (0, value) for value in self.values]
         self._points = {int(number(attribute(point, "c:idx"))): point for point in find_all(element, "c:dPt")}
         self._labels = {int(number(attribute(label, "c:idx"))): label for label in find_all(element, "c:dLbls/c:dLbl")}
@@ -32,7 +30,7 @@ class Series:
         if any(isinstance(name, list) and len(name) != 1 for name in names):
             raise Undrawable("categories with levels")
         names = (name[0] if isinstance(name, list) else name for name in names)
-        return [formatted(name, _code(holder)) if isinstance(name, int | float) else name or "" for name in names]
+        return [formatted(name, format_code(holder)) if isinstance(name, int | float) else name or "" for name in names]
 
     @cached_property
     def places(self) -> list[float | None]:
@@ -139,7 +137,3 @@ def stack(series: list[Series], blanks: str) -> None:
             side = value < 0 and kind in ("column", "bar")
             one.spans[index] = ends[side], ends[side] + value / whole
             ends[side] += value / whole
-
-
-def _code(holder: Element) -> str:
-    return "" if holder is None else holder.findtext(f".//{C}formatCode") or ""
