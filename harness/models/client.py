@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import httpx
 
 T = TypeVar("T")
+_TRIAL_TOKENS = 100
 
 
 class Client:
@@ -37,6 +38,7 @@ class Client:
         self.meter = meter or Meter(budget)
         self.retries = retries
         self._tools_in_prompt = False
+        self._untried = endpoint.provider == "custom" and endpoint.wire == "chat"
         self._http = _connect(endpoint, timeout)
 
     def __enter__(self) -> Self:
@@ -64,37 +66,22 @@ class Client:
 
         A model with no tool calls of its own is held to a schema of the `tools`, which `menu` may narrow.
         """
-        endpoint = self.endpoint
-        fields = {"model": endpoint.model, "max_tokens": max_tokens}
-        request = replace(assemble_request(endpoint.wire, fields, map(_sendable, messages)), tools=tools)
-        in_prompt = self._tools_in_prompt and bool(tools)
-        if in_prompt:
+        fields = {"model": self.endpoint.model, "max_tokens": max_tokens}
+        request = replace(assemble_request(self.endpoint.wire, fields, map(_sendable, messages)), tools=tools)
+        if tools and self._tools_in_prompt:
             offered = menu() if menu else Menu(tools, tools)
-            body = CODECS[endpoint.wire].write_request(with_tools_in_prompt(replace(request, tools=offered.tools)))
-            body["response_format"] = reply_format(offered)
-        else:
-            body = CODECS[endpoint.wire].write_request(request)
-        if endpoint.wire == "chat" and max_tokens:
-            body[endpoint.spec.limit_field] = body.pop("max_tokens")
-        content = json.dumps({**body, **(extra or {})}, ensure_ascii=False).encode(errors="replace")
-        attempt = 0
-        while True:
-            if refusal := self.meter.refusal(endpoint):
-                raise refusal
-            outcome, headers = self._attempt(request, content)
-            if isinstance(outcome, Reply):
-                reply = recover(outcome, request)
-                if in_prompt:
-                    return with_plain_answer(reply)
-                if not tools_were_dropped(request, reply):
-                    return reply
-                self._tools_in_prompt = True
-                return self.complete(messages, tools, max_tokens, extra, menu)
-            delay = retry_delay(outcome, headers, attempt)
-            if delay is None or attempt >= self.retries:
-                raise outcome
-            time.sleep(delay)
-            attempt += 1
+            in_words = with_tools_in_prompt(replace(request, tools=offered.tools))
+            reply = self._send(in_words, {"response_format": reply_format(offered), **(extra or {})})
+            return with_plain_answer(recover(reply, request))
+        # A model whose tools were dropped can ramble until its context is full, so the first reply is kept short.
+        on_trial = bool(tools) and self._untried and not max_tokens
+        self._untried &= not tools
+        reply = recover(self._send(request, extra, _TRIAL_TOKENS if on_trial else None), request)
+        dropped = tools_were_dropped(request, reply)
+        self._tools_in_prompt |= dropped
+        if dropped or (on_trial and reply.stop == "length"):
+            return self.complete(messages, tools, max_tokens, extra, menu)
+        return reply
 
     def ask_json(self, messages: Sequence[Message], shape: type[T], attempts: int = 3, **options: Any) -> T:
         """The reply as a `shape`, any type that msgspec knows. A reply that does not fit goes back with the reason."""
@@ -110,10 +97,29 @@ class Client:
             turns += [reply.message, Message("user", f"That cannot be used: {problem}. Answer with the JSON alone.")]
         raise ModelError("malformed", f"{self.endpoint.model} gave no usable JSON in {attempts} replies: {problem}.")
 
-    def _attempt(self, request: Request, content: bytes) -> tuple[Reply | ModelError, Mapping[str, str]]:
+    def _send(self, request: Request, extra: Mapping[str, Any] | None, first_limit: int | None = None) -> Reply:
+        attempt = 0
+        while True:
+            if refusal := self.meter.refusal(self.endpoint):
+                raise refusal
+            limited = replace(request, max_tokens=first_limit) if first_limit and not attempt else request
+            outcome, headers = self._attempt(limited, extra or {})
+            if isinstance(outcome, Reply):
+                return outcome
+            delay = retry_delay(outcome, headers, attempt)
+            if delay is None or attempt >= self.retries:
+                raise outcome
+            time.sleep(delay)
+            attempt += 1
+
+    def _attempt(self, request: Request, extra: Mapping[str, Any]) -> tuple[Reply | ModelError, Mapping[str, str]]:
         import httpx
 
         endpoint = self.endpoint
+        body = CODECS[endpoint.wire].write_request(request)
+        if endpoint.wire == "chat" and request.max_tokens:
+            body[endpoint.spec.limit_field] = body.pop("max_tokens")
+        content = json.dumps({**body, **extra}, ensure_ascii=False).encode(errors="replace")
         try:
             response = self._http.post(endpoint.base_url + CODECS[endpoint.wire].PATH, content=content)
             if not response.is_success:

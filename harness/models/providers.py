@@ -124,8 +124,13 @@ def environment() -> dict[str, str]:
     values, file = {}, Path(".env")
     if file.is_file():
         from dotenv import dotenv_values
+        from dotenv.parser import parse_stream
 
-        values = dotenv_values(stream=io.StringIO(read_text(file)))
+        text = read_text(file)
+        for line in parse_stream(io.StringIO(text)):  # to skip a broken address would send its key elsewhere
+            if line.error and (name := re.search(r"\b[A-Z]+_(API_KEY|BASE_URL|MODEL)\b", line.original.string)):
+                raise InputError(f"the line of .env that sets {name[0]} cannot be read. Write {name[0]}=VALUE.")
+        values = dotenv_values(stream=io.StringIO(text))
     return {name: value for source in (values, os.environ) for name, value in source.items() if value}
 
 

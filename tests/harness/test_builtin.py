@@ -68,6 +68,6 @@ def test_a_short_note_with_no_figures_is_short_of_visuals_alone(cli, tmp_path):
 
 def test_a_reply_that_was_cut_off_is_asked_for_again(tmp_path):
     cut = Reply('<tool_call>[{"name": "read_skill", "argum', stop="length")
-    model = in_turn(cut, Reply(calls=(ToolCall.of("read_skill", SKILL),)), "Done.")
+    model = in_turn(cut, cut, Reply(calls=(ToolCall.of("read_skill", SKILL),)), "Done.")
     result = scripted_run(tmp_path / "run", model)
     assert (result.record.stop, result.verdict.gates["skill_md_loaded"].status) == ("completed", "pass")

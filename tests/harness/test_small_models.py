@@ -1,15 +1,16 @@
 """What the builtin runtime does for a model that stops early, repeats itself, cannot see, or has no tool calls."""
 
 import json
+from dataclasses import replace
 
 import jsonschema
 import pytest
-from slideproof.base.wire import CODECS, Message, Reply, ToolCall, Usage, estimate_tokens
+from slideproof.base.wire import CODECS, Message, Reply, Tool, ToolCall, Usage, estimate_tokens
 from slideproof.harness import RunOptions, Task, replay_run
 from slideproof.harness.agent.loop import MOST_REMINDERS
 from slideproof.harness.agent.menu import menu_for
 from slideproof.harness.agent.tools import Toolbox
-from slideproof.harness.models import Raw, Status
+from slideproof.harness.models import Client, Raw, ScriptedServer, Status, in_turn
 from slideproof.harness.models.prompted import reply_format
 from slideproof.harness.skills import OUR_SKILL, read_skill
 from support.runs import calling, scripted_run
@@ -91,3 +92,13 @@ def test_the_schema_admits_only_what_can_succeed(tmp_path):
     (tmp_path / "output").mkdir()
     (tmp_path / LOOK[1]["path"]).touch()
     assert admits(LOOK)
+
+
+def test_only_an_unknown_servers_first_reply_is_kept_short_and_it_is_asked_for_again_if_cut():
+    turns, tools = [Message("user", "Go.")], [Tool("look", "Looks.", {})]
+    with ScriptedServer(in_turn(Reply("Let me th", stop="length"), "Hm.")) as server:
+        with Client(server.endpoint()) as client:
+            assert [client.complete(turns, tools).text for _ in range(2)] == ["Hm.", "Hm."]
+        with Client(replace(server.endpoint(), provider="openai")) as client:
+            client.complete(turns, tools)
+    assert [bool(request.max_tokens) for request in server.requests] == [True, False, False, False]

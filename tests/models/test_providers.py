@@ -84,3 +84,14 @@ def test_a_dotenv_file_is_read_as_windows_saves_it_and_the_environment_wins(tmp_
     assert (resolve().key, resolve().model) == ("from-file", "gpt-a") and "OPENAI_API_KEY" not in os.environ
     monkeypatch.setenv("OPENAI_API_KEY", "from-shell")
     assert resolve().key == "from-shell"
+
+
+def test_a_broken_line_of_ours_in_a_dotenv_file_is_refused_and_not_quoted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text("some other: tool's line\nOPENAI_API_KEY=from-file\n")
+    assert resolve("gpt-a").key == "from-file"
+    for line in ('OPENAI_BASE_URL="http://localhost:8080/v1', "set OPENAI_API_KEY=from-file"):
+        (tmp_path / ".env").write_text(f"OPENAI_API_KEY=from-file\n{line}\n")
+        with pytest.raises(InputError, match=r"line of \.env that sets OPENAI_") as refusal:
+            resolve("gpt-a")
+        assert "from-file" not in str(refusal.value)
