@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 from slideproof.validators.judge import validate
+from slideproof.validators.lanes import run_gate
+from slideproof.validators.opening import open_run
 from support.book_cases import BUILT, INVOKED, LOADED, SAVED, SEEN, false_cases, honest_cases
 from support.book_runs import (
     BUILD_JS,
@@ -296,3 +298,10 @@ def test_a_workspace_that_was_mounted_elsewhere_passes(tmp_path, runtime):
 def test_kimi_may_word_a_write_differently(tmp_path, said, wrote):
     run = write_book_run(tmp_path, "kimi-2", changed(TURNS))
     assert judged(rewritten(run, "Wrote 1 bytes ", said)).passed == wrote
+
+
+def test_an_image_that_no_answered_request_carried_was_not_seen(run):
+    log = run / "gateway/exchanges.jsonl"
+    *earlier, last = map(json.loads, log.read_text().splitlines())
+    log.write_text("".join(json.dumps(line) + "\n" for line in [*earlier, last | {"status": 500}]))
+    assert "no image sent" in run_gate(SEEN, open_run(run)).reason

@@ -61,7 +61,6 @@ class _Read(Struct):
     labels: list[str]
     body: str
     has_content: bool
-    has_exhibit: bool = False
 
 
 def find_sections(
@@ -84,13 +83,13 @@ def find_sections(
                 for section in sections - unmet:
                     options[section].append((rank, slide.number))
         divider = (divider if _is_set_up(slide) else set()) if slide.has_content else named
-    stems = {slide.number: _stems(f"{slide.heading} {slide.body}") for slide in read}
 
     @cache
     def fits(number: int) -> bool:
-        slide = next((slide for slide in read if slide.number == number), None)
-        others = (found for other, found in stems.items() if other != number)
-        return not slide or slide.has_exhibit or _on_topic(slide.body, title or "", others, paper)
+        body = next((slide.body for slide in read if slide.number == number), "")
+        others = (f"{slide.heading} {slide.body}" for slide in read if slide.number != number)
+        shown = next(slide for slide in slides if slide.number == number)
+        return _on_topic(body, title or "", others, paper) or shown.has_exhibit
 
     return _assign({section: [number for _, number in sorted(options[section])] for section in wanted}, fits)
 
@@ -99,15 +98,11 @@ def _stems(text: str) -> set[str]:
     return {word[:5] for word in content_words(text) if len(word) > 3 or not word.isascii()}
 
 
-def _on_topic(body: str, title: str, slides: Iterable[set[str]], paper: Callable[[], Iterable[str]]) -> bool:
-    """It has a word of the title or two of any talk, or enough words from other slides or the paper."""
-    own = _stems(body)
-    unknown = own.difference(*slides)
-    if (
-        own & _stems(title)
-        or len(unknown) <= _MOST_UNKNOWN * len(own)
-        or sum(_hits(cues, body) for cues in _SIGNS.values()) > 1
-    ):
+def _on_topic(body: str, title: str, slides: Iterable[str], paper: Callable[[], Iterable[str]]) -> bool:
+    """It has two words of any talk or one of the title, or enough words from other slides or the paper."""
+    if sum(_hits(cues, body) for cues in _SIGNS.values()) > 1 or (own := _stems(body)) & _stems(title):
+        return True
+    if len(unknown := own.difference(*map(_stems, slides))) <= _MOST_UNKNOWN * len(own):
         return True
     pages = [_stems(page) for page in paper()]
     return not pages or len(unknown.difference(*pages)) <= _MOST_UNKNOWN * len(own)
@@ -138,7 +133,7 @@ def _read(slide: ShownSlide) -> _Read:
     weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in distinct)
     has_content = weight >= _LEAST_WORDS or slide.has_exhibit
     heading = " ".join(head.paragraphs[:lines])
-    return _Read(slide.number, heading, [text.text for text in labels], body, has_content, slide.has_exhibit)
+    return _Read(slide.number, heading, [text.text for text in labels], body, has_content)
 
 
 def _hits(cues: str, text: str) -> int:
