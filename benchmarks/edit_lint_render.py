@@ -1,7 +1,7 @@
 """An agent's inner loop: change one slide's text, check the slide, and get its picture.
 
 The peer does it the usual way: python-pptx, a bounds check, a cold LibreOffice (with its profile already made, and
-exporting that one slide), then pdftoppm. It is not charged for starting Python.
+exporting that one slide), then pdftoppm. It is timed in process, and as a script, and each ratio is against the first.
 Every turn writes new text, so no picture comes from our cache.
 """
 
@@ -35,22 +35,23 @@ office = ["soffice", f"-env:UserInstallation=file://{folder}/profile", "--headle
 subprocess.run([*office, "--outdir", folder, folder + "/peer.pptx"], check=True, capture_output=True)
 subprocess.run(["pdftoppm", "-png", "-scale-to", "1280", folder + "/peer.pdf", folder + "/peer"], check=True)
 """
+CHARTS = {4: XL_CHART_TYPE.COLUMN_CLUSTERED, 5: XL_CHART_TYPE.RADAR}  # the second needs LibreOffice
 TURNS = count()
 
 
 def build(path: Path, slides: int) -> Path:
-    """Slide 2 has bullets, slide 3 a picture, slide 4 a chart; then bullets and pictures in turn."""
+    """Slide 2 has bullets, slide 3 a picture, slide 4 a column chart, slide 5 a radar; then text and pictures."""
     deck, picture = pptx.Presentation(), path.with_suffix(".png")
     Image.effect_mandelbrot((1200, 900), (-2, -1.2, 1, 1.2), 60).convert("RGB").save(picture)
     for number in range(1, slides + 1):
         slide = deck.slides.add_slide(deck.slide_layouts[5 if number % 2 or number == 4 else 1])
         shapes, box = slide.shapes, (Pt(120), Pt(130), Pt(480), Pt(360))
         shapes.title.text = f"Finding {number}"
-        if number == 4:
+        if number in CHARTS:
             data = CategoryChartData()
             data.categories = ["small", "base", "large"]
             data.add_series("BLEU", [25.8, 27.3, 28.4])
-            shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, *box, data)
+            shapes.add_chart(CHARTS[number], *box, data)
         elif number % 2:
             shapes.add_picture(str(picture), *box)
         else:
@@ -94,11 +95,13 @@ def measure(label: str, path: Path, number: int, folder: Path, repeats: int) -> 
         exec(PEER, {})
 
     in_process()  # a server pays for its imports, and for starting LibreOffice, once
-    own = [time_call(in_process, 7), time_call(as_one_command, 3), time_call(as_commands, 3)]
+    own = [time_call(in_process, 7), time_call(as_one_command, 5), time_call(as_commands, 3)]
     if not (shutil.which("soffice") and shutil.which("pdftoppm")):
-        return [label, "-", *(f"{seconds * 1000:.0f}" for seconds in own)]
+        return [label, "-", "-", *(f"{seconds * 1000:.0f}" for seconds in own)]
     peer = time_call(peer_in_process, repeats)
-    return [label, f"{peer * 1000:.0f}", *(f"{seconds * 1000:.0f} ({peer / seconds:.1f}x)" for seconds in own)]
+    script = time_call(lambda: subprocess.run([sys.executable, "-c", PEER, *arguments], check=True), repeats)
+    ratios = (f"{seconds * 1000:.0f} ({peer / seconds:.1f}x)" for seconds in own)
+    return [label, f"{peer * 1000:.0f}", f"{script * 1000:.0f}", *ratios]
 
 
 def whole_deck(path: Path, slides: int, width: int) -> list[object]:
@@ -112,12 +115,13 @@ def main() -> None:
         folder = Path(name)
         os.environ["SLIDEPROOF_CACHE"] = str(folder / "cache")
         short, long = build(folder / "short.pptx", 12), build(folder / "long.pptx", 500)
-        cases = [(f"12 slides: {kind}", short, n, 3) for n, kind in enumerate(("text", "picture", "chart"), 2)]
+        kinds = ("text", "picture", "column chart", "radar chart")
+        cases = [(f"12 slides: {kind}", short, number, 3) for number, kind in enumerate(kinds, 2)]
         for real in Path(os.environ.get("SLIDEPROOF_CORPUS", name)).glob("decks/poi-60810.pptx"):
             cases.append((f"{real.name}, 28 slides: text", real, 3, 3))
         cases.append(("500 slides: text", long, 250, 1))
         rows = [measure(label, path, number, folder, repeats) for label, path, number, repeats in cases]
-        columns = ["Deck and slide", "Peer", "In process", "One command", "Three commands"]
+        columns = ["Deck and slide", "Peer", "Peer as a script", "In process", "One command", "Three commands"]
         print_table("Edit, lint and render one slide (ms)", columns, rows)
         rows = [whole_deck(build(folder / "fifty.pptx", 50), 50, 1280), whole_deck(long, 500, 1279)]
         print_table("Whole decks (ms for each slide)", ["Slides", "Lint", "Render", "Render from the cache"], rows)

@@ -26,6 +26,8 @@ class Line(NamedTuple):
 
 @dataclass(slots=True)
 class Run:
+    """Characters that share one style."""
+
     text: str  # a line break is "\v"
     font: str = "Arial"
     size: float = 18  # before the frame's `font_scale`
@@ -44,6 +46,8 @@ class Run:
 
 @dataclass(slots=True)
 class Paragraph:
+    """Runs up to a paragraph's end, and how they are set."""
+
     runs: list[Run]
     end: Run  # has no text: the style of an empty paragraph
     level: int = 0
@@ -63,6 +67,8 @@ class Paragraph:
 
 @dataclass(slots=True)
 class TextFrame:
+    """The text of a shape or a cell, and how it sits in its box."""
+
     paragraphs: list[Paragraph]
     insets: Box = (7.2, 3.6, 7.2, 3.6)  # left, top, right, bottom
     anchor: str = "top"  # middle or bottom
@@ -80,6 +86,8 @@ class TextFrame:
 
 @dataclass(slots=True)
 class Cell:
+    """One place in a table's grid."""
+
     frame: TextFrame
     fill: Fill
     rows: int = 1  # spanned
@@ -89,6 +97,8 @@ class Cell:
 
 @dataclass(slots=True)
 class Table:
+    """Its cells are listed row by row."""
+
     widths: list[float]
     heights: list[float]  # as stored: a row grows to hold its text
     cells: list[list[Cell]]
@@ -96,6 +106,8 @@ class Table:
 
 @dataclass(slots=True)
 class Shape:
+    """Anything on a slide, with the element that it was read from."""
+
     element: Element = field(repr=False)
     id: int
     name: str

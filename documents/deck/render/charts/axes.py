@@ -130,7 +130,7 @@ class Axis:
             names = [wrapped(name, self.style, 15 * self.style["size"] if self.upright else slot - 2) for name in names]
         needed = line if self.upright else line / abs(math.sin(math.radians(turn)) or 1) if turn else 0
         skip = int(number(attribute(self.element, "c:tickLblSkip"))) or math.ceil(0.9 * needed / slot)
-        self._labels = list(enumerate(names))[:: max(1, skip)]
+        self._labels = [(index, name) for index, name in enumerate(names) if index % max(1, skip) == 0]
         every = max(1, int(number(attribute(self.element, "c:tickMarkSkip"))))
         self._marks = [self.low + index for index in range(0, round(self.high - self.low) + 1, every)]
 
