@@ -1,6 +1,7 @@
 """Sharp pictures of visuals. The same input gives the same bytes."""
 
 import io
+import math
 from pathlib import Path
 
 import pymupdf
@@ -41,6 +42,7 @@ def crop_box(path: Path | str, page: int, box: Box, rotation: int = 0) -> bytes:
 def _draw(drawing: pymupdf.DisplayList, clip: pymupdf.Rect, rotation: int = 0) -> bytes:
     width, height = (clip.height, clip.width) if rotation % 180 else (clip.width, clip.height)
     zoom = min(max(min(_WIDTH / width, _HEIGHT / height), _LEAST_ZOOM), _MOST_ZOOM, 2 * _WIDTH / max(width, height))
+    zoom = math.ceil(72 * zoom) / 72  # whole dpi, which the crop proof can draw again to the pixel
     image = drawing.get_pixmap(pymupdf.Matrix(zoom, zoom).prerotate(rotation), pymupdf.csRGB, alpha=False, clip=clip)
     return _png(Image.frombytes("RGB", (image.width, image.height), image.samples_mv))
 

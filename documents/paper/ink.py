@@ -23,7 +23,10 @@ class Ink:
     @classmethod
     def of(cls, drawing: pymupdf.DisplayList, turn: int) -> "Ink":
         image = drawing.get_pixmap(pymupdf.Matrix(turn), pymupdf.csGRAY, alpha=False)
-        samples, width = image.samples, image.stride
+        return cls.of_grey(image.samples, image.stride)
+
+    @classmethod
+    def of_grey(cls, samples: bytes, width: int) -> "Ink":
         paper = max(samples[2 * width + 2 :: 997], default=255)
         bits = samples.translate(bytes(b"01"[grey < paper - 6] for grey in range(256)))
         return cls([int(bits[at : at + width][::-1], 2) for at in range(0, len(bits), width)])

@@ -16,7 +16,7 @@ from ...base.errors import InputError
 from ...base.files import read_bytes
 from .boxes import union, y_overlap
 from .labels import LABEL
-from .lines import Block, Line, group_blocks, read_lines
+from .lines import Block, Line, follows, group_blocks, read_lines
 
 MAX_PDF_BYTES = 256 * 2**20
 MAX_PAGES = 2000
@@ -69,8 +69,9 @@ class Page:
     @cached_property
     def lines(self) -> list[Line]:
         text = pymupdf.TextPage(self.drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP))
-        tight = _RUN_TOGETHER.search(text.extractText())  # words run together: measure the gaps between letters
-        return read_lines(text.extractRAWDICT() if tight else text.extractDICT(), self.width, self.height)
+        lines = read_lines(text.extractDICT(), self.width, self.height)
+        tight = any(_RUN_TOGETHER.search(line.text) for line in lines)  # then measure the gaps between letters
+        return read_lines(text.extractRAWDICT(), self.width, self.height) if tight else lines
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -80,7 +81,7 @@ class Page:
     @cached_property
     def furniture(self) -> set[Line]:
         """Running heads and feet, page numbers and line numbers."""
-        top, bottom = self.pdf.usual_extent if self.source.rect == self.pdf.sample[-1].source.rect else (0, 0)
+        top, bottom = self.pdf.prose_extent if self.source.rect == self.pdf.sample[-1].source.rect else (0, 0)
         pages = read_first(self._neighbours(-2, -1, 1, 2))
         repeated = [
             line
@@ -190,21 +191,24 @@ class Pdf:
     @cached_property
     def text_extent(self) -> tuple[float, float]:
         """The highest and lowest that text goes, furniture aside."""
-        return min(self._extents)[0], max(bottom for _, bottom in self._extents)
+        boxes = [
+            line.box
+            for page in self.sample
+            for line in page.lines
+            if not line.turn and (line not in page.outermost or self.style.fills_column(line))
+        ]
+        return min((box[1] for box in boxes), default=0), max((box[3] for box in boxes), default=MAX_PAGE_POINTS)
 
     @cached_property
-    def usual_extent(self) -> tuple[float, float]:
-        """How high and low it goes on most pages. Furniture lies outside."""
-        tops, bottoms = map(sorted, zip(*self._extents, strict=True))
-        return (tops[len(tops) // 2], bottoms[len(tops) // 2]) if len(tops) > 2 else (0, 0)
-
-    @cached_property
-    def _extents(self) -> list[tuple[float, float]]:
-        inner = (
-            [x.box for x in page.lines if not x.turn and (x not in page.outermost or self.style.fills_column(x))]
+    def prose_extent(self) -> tuple[float, float]:
+        """How high and low paragraphs go on two pages or more. Furniture lies outside."""
+        style = self.style
+        prose = (
+            [a.box for a, b in pairwise(page.lines) if style.fills_column(a) and follows(a, b, style.leading)]
             for page in self.sample
         )
-        return [union(boxes)[1::2] for boxes in inner if boxes] or [(0, MAX_PAGE_POINTS)]
+        boxes = [union(lines) for lines in prose if lines]
+        return (sorted(b[1] for b in boxes)[1], sorted(b[3] for b in boxes)[-2]) if len(boxes) > 2 else (0, 0)
 
 
 def _commonest(values: list[float], weights: list[float]) -> float:

@@ -46,10 +46,11 @@ class Float:
         return rounded(turned(box, -self.printed.turn, *self.page.size(self.printed.turn)))
 
 
-def floats_on(page: Page) -> list[Float]:
+def floats_on(page: Page, upright: Ink | None = None) -> list[Float]:
+    """`upright` is the page's ink, from a caller that has drawn it already."""
     starts, found = caption_starts(page), []
     for turn in sorted({caption.turn for caption in starts}):
-        ink = Ink.of(page.drawing, turn)
+        ink = upright if upright and not turn else Ink.of(page.drawing, turn)
         captions = complete([caption for caption in starts if caption.turn == turn], page, ink)
         regions = Sheet(page, captions, ink).regions()
         found += [Float(page, caption, regions.get(caption)) for caption in captions]

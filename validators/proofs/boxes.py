@@ -20,6 +20,10 @@ def share(box: Box, within: Box) -> float:
     return area(overlap(box, within)) / (area(box) or 1)
 
 
+def holds(outer: Box, inner: Box) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
+
+
 def grown(box: Box, across: float, down: float | None = None) -> Box:
     down = across if down is None else down
     return box[0] - across, box[1] - down, box[2] + across, box[3] + down

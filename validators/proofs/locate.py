@@ -1,6 +1,7 @@
 """Finds where on a page a picture was cut from, at any scale, to a fraction of a pixel."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from .pixels import Pixels, correlation, floats, smooth, window_sums
 
 _INK = [255] * 232 + [0] * 24
 _USUAL_DPI = (200, 150, 300, 144, 216, 100, 72, 96, 120, 288, 180, 110, 250, 220, 400, 600)
-LEAST_SCORE = 0.6
+_SEARCHING, _CHECKING = (48, 130, 260), (64, 260)  # pixels a side, from coarse to fine
+_LEAST_SCORE = 0.6
 _SMALLEST = 24  # points
 
 
@@ -48,17 +50,21 @@ class Locator:
             self._levels.append((self._levels[-1][0] / 2, self._levels[-1][1].reduce(2)))
         self._size = page.width / zoom, page.height / zoom
 
+    def at_one_pixel_a_point(self) -> Image.Image:
+        zoom, page = self._levels[1]
+        return page if zoom == 1 else self._levels[0][1].resize((round(self._size[0]), round(self._size[1])))
+
     def places(self, picture: Image.Image, guesses: Iterable[Box], near: Box) -> Iterator[Place]:
         """Likely places for `picture`, which is grey and trimmed to its ink, cheapest first.
 
         `guesses` are tried, then the usual resolutions and every scale: first around `near`, then on the whole page.
         """
-        turned = {0: picture}
+        turned = cache(partial(upright, picture))
         for box in filter(None, map(self._trimmed, guesses)):
             for rotation in (0, 90, 270):
                 width, height = picture.size[:: -1 if rotation else 1]
                 if abs(np.log((box[2] - box[0]) / (box[3] - box[1]) * height / width)) < 0.04:
-                    yield self._refine(turned.setdefault(rotation, upright(picture, rotation)), box, rotation)
+                    yield self._refine(turned(rotation), box, rotation, _CHECKING)
         page = (0, 0, *self._size)
         around = overlap(grown(near, 48), page)
         usual = [72 / dpi for dpi in _USUAL_DPI]
@@ -66,9 +72,9 @@ class Locator:
         searches = [(around, usual, 0), (overlap(grown(near, 12), page), every, 0)]
         searches += [(part, every, turn) for part in (around, page) for turn in (0, 90, 270)]
         for part, scales, rotation in searches:
-            image = turned.setdefault(rotation, upright(picture, rotation))
+            image = turned(rotation)
             for box in self._search(image, part, scales):
-                yield self._refine(image, box, rotation)
+                yield self._refine(image, box, rotation, _SEARCHING)
 
     def _trimmed(self, box: Box) -> Box | None:
         zoom, page = self._levels[0]
@@ -112,30 +118,28 @@ class Locator:
             found.append((float(scores[y, x]), (left, top, left + across, top + down)))
         return [box for score, box in sorted(found, reverse=True)[:3] if score > 0.5]
 
-    def _refine(self, picture: Image.Image, box: Box, rotation: int) -> Place:
+    def _refine(self, picture: Image.Image, box: Box, rotation: int, sides: Iterable[int]) -> Place:
         """Gauss-Newton on the box's four edges, from coarse to fine."""
         score = 0.0
-        for pixels in (48**2, 130**2, 300**2):
-            factor = min((pixels / (picture.width * picture.height)) ** 0.5, 2 * (box[2] - box[0]) / picture.width, 1)
+        for side in sides:
+            factor = min(side / (picture.width * picture.height) ** 0.5, 2 * (box[2] - box[0]) / picture.width, 1)
             size = max(round(picture.width * factor), 8), max(round(picture.height * factor), 8)
-            target = smooth(_tone(picture.resize(size, Image.Resampling.BILINEAR, reducing_gap=3)))
+            target = smooth(_tone(picture.resize(size, Image.Resampling.BILINEAR, reducing_gap=2)))
             down, across = np.gradient(target)
             u, v = np.linspace(0, 1, size[0], dtype=np.float32), np.linspace(0, 1, size[1], dtype=np.float32)[:, None]
             slopes = np.stack([across * (1 - u), down * (1 - v), across * u, down * v, target])[:, 1:-1, 1:-1]
             slopes = slopes.reshape(5, -1)
-            inverse = np.linalg.inv(np.einsum("in,jn->ij", slopes, slopes).astype(float) + np.eye(5))
+            inverse = np.linalg.inv((slopes @ slopes.T).astype(float) + np.eye(5))
             for _ in range(8):
                 view = smooth(self._view(box, size))
-                moves = (inverse @ np.einsum("in,n->i", slopes, (target - view)[1:-1, 1:-1].ravel()))[:4].clip(
-                    -1.5, 1.5
-                )
+                moves = (inverse @ (slopes @ (target - view)[1:-1, 1:-1].ravel()))[:4].clip(-1.5, 1.5)
                 steps = ((box[2] - box[0]) / size[0], (box[3] - box[1]) / size[1]) * 2
                 x0, y0, x1, y1 = (float(edge + move * step) for edge, move, step in zip(box, moves, steps, strict=True))
                 box = x0, y0, x1, y1
-                if abs(moves).max() < 0.08:
+                if abs(moves).max() < 0.15:
                     break
             score = correlation(view, target)  # pyright: ignore[reportPossiblyUnboundVariable]
-            if score < LEAST_SCORE:
+            if score < _LEAST_SCORE:
                 break
         return Place(box, rotation, score)
 
