@@ -4,7 +4,7 @@ import argparse
 import shlex
 import sys
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -142,7 +142,7 @@ def _serve(args: argparse.Namespace) -> int:
     from ..experiments.forge.serving.server import Door, serving
 
     door, arena = Door(args.host, args.port, configured_token(), args.max_episodes, args.idle), _arena(args)
-    with serving(arena, door) as url:
+    with serving(arena, door) as url, closing(arena):
         mode = "offline, with no model" if arena.workshop.offline else f"with {arena.workshop.models['executor']}"
         progress(f"Serving {url}, {mode}. Runs go to {arena.folder}. Stop with Ctrl-C.")
         progress(f"To try it: slideproof forge client --url {url}")
@@ -171,7 +171,8 @@ def _client(args: argparse.Namespace) -> int:
             from ..experiments.forge.serving.server import Door, serving
 
             args.offline = True
-            url = stack.enter_context(serving(_arena(args), Door(port=0)))
+            url = stack.enter_context(serving(arena := _arena(args), Door(port=0)))
+            stack.callback(arena.close)
         client = stack.enter_context(connect(url, configured_token()))
         reset: dict[str, Any] = {"task": args.task, "max_steps": args.max_steps}
         if args.smoke_test:

@@ -13,9 +13,10 @@ from ...harness.folder import local_runs
 from ...harness.skills import read_skill
 from ...harness.trials import Campaign, Schedule
 from .bench import Bench, Result, totals
+from .offline.rules import unreadable_rules
 from .report import write_report
 from .search import Search, Searcher, Version
-from .style_files import write_skill
+from .style_files import RULES_FILE, write_skill
 from .workshop import Materials, Workshop
 
 
@@ -40,6 +41,8 @@ def forge_skill(
         # A copy of its own, since the user's may be edited meanwhile.
         workshop.skill = read_skill(write_skill(workshop.skill, workshop.baseline, folder / "baseline"))
         say(f"Forging {workshop.skill.name} in {folder}" + ", offline: no model is called." * workshop.offline)
+        if workshop.offline and (ignored := unreadable_rules(workshop.baseline[RULES_FILE])):
+            say(f"Offline, {len(ignored)} of the rules cannot be followed, such as: {ignored[0][:100]}")
         bench, tests = Bench(workshop, campaign), workshop.tasks["test"]
         searcher = Searcher(bench, search, say)
         searcher.run(reserve=2 * len(tests) * search.repeats)

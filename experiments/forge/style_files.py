@@ -18,7 +18,7 @@ def read_style(skill: Skill) -> StyleFiles:
     for name in EDITABLE:
         if not (skill.folder / name).is_file():
             raise InputError(f"{skill.folder} has no {name}. A skill is forged through {' and '.join(EDITABLE)}.")
-    return {name: read_text(skill.folder / name, MAX_STYLE_BYTES) for name in EDITABLE}
+    return {name: _within_limit(name, read_text(skill.folder / name)) for name in EDITABLE}
 
 
 def write_skill(skill: Skill, files: StyleFiles, parent: Path) -> Path:
@@ -37,9 +37,7 @@ def fingerprint(files: StyleFiles) -> str:
 def replace_file(files: StyleFiles, name: str, content: str) -> StyleFiles:
     _check_editable(name)
     content = content.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
-    if len(content.encode()) > MAX_STYLE_BYTES:
-        raise InputError(f"{name} would be larger than the limit of {MAX_STYLE_BYTES // 2**10} KiB")
-    return {**files, name: content}
+    return {**files, name: _within_limit(name, content)}
 
 
 def edit_section(files: StyleFiles, name: str, heading: str, body: str) -> StyleFiles:
@@ -76,6 +74,12 @@ def diff(old: StyleFiles, new: StyleFiles) -> str:
         for name in EDITABLE
     )
     return "".join(f"{line}\n" for change in changes for line in change)
+
+
+def _within_limit(name: str, text: str) -> str:
+    if len(text.encode()) > MAX_STYLE_BYTES:
+        raise InputError(f"{name} may not be larger than the limit of {MAX_STYLE_BYTES // 2**10} KiB")
+    return text
 
 
 def _check_editable(name: str) -> None:

@@ -15,6 +15,7 @@ from ...validators.record import read_struct
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 CHARTS = ("column", "bar", "line")
+EXHIBITS = (*CHARTS, "table", "timeline", "process", "numbers")
 MAX_TASKS, MAX_TASK_BYTES = 1000, 32 * 2**10
 _Row = Annotated[list[str | int | float], Meta(min_length=1, max_length=12)]
 
@@ -26,7 +27,8 @@ class SlideTask(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     topic: str = ""
     message: str = ""
     """What the audience should conclude."""
-    exhibit: Literal["column", "bar", "line", "table", "timeline", "process", "numbers"] | None = None
+    exhibit: str | None = None
+    """One of `EXHIBITS`."""
     caption: str = ""
     rows: Annotated[list[_Row], Meta(max_length=40)] = []
     """A chart's or a table's, under a header row. For other exhibits each is a label, a heading and a detail."""
@@ -68,6 +70,8 @@ def _problem(task: SlideTask) -> str | None:
         return f"holds the character U+{ord(control[0]):04X}, which a slide cannot store"
     if len(task.content.encode()) > MAX_TASK_BYTES:
         return f"is larger than the limit of {MAX_TASK_BYTES // 2**10} KiB"
+    if task.exhibit and task.exhibit not in EXHIBITS:
+        return f"asks for a {task.exhibit!r:.40}. Choose from: {', '.join(EXHIBITS)}"
     if task.exhibit and not task.rows:
         return f"asks for a {task.exhibit}, and has no rows"
     if len({len(row) for row in task.rows}) > 1:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import httpx
 import pytest
@@ -26,7 +27,8 @@ RULES = "DESIGN_RULES.md"
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
-    return Arena(Workshop(Materials()), tmp_path_factory.mktemp("episodes"))
+    with closing(Arena(Workshop(Materials()), tmp_path_factory.mktemp("episodes"))) as arena:
+        yield arena
 
 
 @pytest.fixture(scope="module")

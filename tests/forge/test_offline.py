@@ -178,6 +178,21 @@ def test_rules_are_read_as_people_write_them():
     assert unreadable_rules(text + "\nTitle size: big") == ["- Be bold", "Title size: big"]
 
 
+@pytest.mark.parametrize(
+    ("rule", "value"),
+    [
+        ("Side margin: 0.5 in", 36),
+        ("Side margin: 1,27 cm", 36),
+        ("Side margin: 48px", 36),
+        ("Side margin: 36 in all layouts", 36),
+        ("Side margin: 12.5%", None),
+        ("Accent color: 0b2545", "#0B2545"),
+    ],
+)
+def test_a_rule_may_have_other_units(rule, value):
+    assert next(iter(read_rules(rule).values()), None) == value
+
+
 @given(st.text(), st.sets(st.sampled_from(sorted(UNSTATED))))
 def test_written_rules_are_read_back(text, names):
     changes = {name: UNSTATED[name] for name in names}
@@ -217,6 +232,7 @@ def test_tasks_are_split_the_same_in_any_order(tmp_path):
         ([{"id": "a", "brief": "x\ud83d"}], "U.D83D"),
         ([{"id": "Q1 résultats", "brief": "x"}], "such as q1-results"),
         ([{"id": "a", "brief": "x", "exhibit": "bar", "rows": [["k", "v"], ["a", "b"]]}], "numbers"),
+        ([{"id": "a", "brief": "x", "exhibit": "pie"}], "Choose from: column"),
         ([{"id": "a", "brief": "x" * 40_000}], "limit"),
         ([{"id": f"t{n}", "brief": "x"} for n in range(1001)], "limit is 1000"),
     ],

@@ -3,8 +3,7 @@
 import json
 import re
 import signal
-import subprocess
-import sys
+import threading
 from dataclasses import replace
 
 import pytest
@@ -179,27 +178,14 @@ def test_a_slide_that_does_not_render_is_a_failure_and_costs_no_picture(run, nee
     assert (summary["status"], done.deck) == ("failed", None)
 
 
-def test_ctrl_c_leaves_a_sealed_campaign(tmp_path):
+def test_a_campaign_that_ctrl_c_ends_is_sealed_and_audited_as_failed(run):
     def interrupt(_):
-        child.send_signal(signal.SIGINT)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         return Hang()
 
-    with ScriptedServer(interrupt) as server:
-        flags = [
-            "--format",
-            "pptx",
-            "--paper",
-            SAMPLE_PAPER,
-            "--model",
-            "m",
-            "--base-url",
-            server.base_url,
-            "-o",
-            "out",
-        ]
-        child = subprocess.Popen([sys.executable, "-m", "slideproof.cli", "review", *flags], cwd=tmp_path)
-        assert child.wait(300) == 130
-    assert audited(tmp_path / "out").ok
+    done, summary, _ = run(Model(patch=interrupt))
+    assert (summary["status"], summary["dual_agent"]["best_round"]) == ("interrupted", 1)
+    assert audited(done.folder).recorded is False
 
 
 def _set(path, value):

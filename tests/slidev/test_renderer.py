@@ -140,6 +140,11 @@ def test_the_captions_that_fall_off_the_books_best_deck(renderer, corpus):
     assert [(f.slide, f.rule, f.severity) for f in findings] == [(n, "text_overflow", "high") for n in (5, 15, 16)]
 
 
+def test_too_many_slides_are_refused_before_any_is_drawn(renderer, deck):
+    with pytest.raises(InputError, match="501 slides; allowed: 1 to 500"):
+        renderer.lint(deck(*["# A"] * 500))
+
+
 def test_a_theme_that_is_not_installed_is_named(renderer, tmp_path):
     (tmp_path / "slides.md").write_text("---\ntheme: unheard-of\n---\n# T")
     with pytest.raises(InputError, match="unheard-of"):

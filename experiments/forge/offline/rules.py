@@ -26,6 +26,10 @@ UNSTATED: Look = {
 """What the executor does where the skill is silent."""
 
 _RULE = re.compile(r"(?P<lead>\s*(?:[-*+]|\d+\.)?\s*[*_]*(?P<name>[A-Za-z ]{4,30})[*_]*\s*[:=][*_]*\s*)(?P<value>.*)")
+_POINTS = {"in": 72, "inch": 72, "inches": 72, "cm": 72 / 2.54, "mm": 7.2 / 2.54, "px": 0.75}
+_LENGTH = re.compile(
+    r"([0-9]{1,4}(?:[.,][0-9]+)?)(?![0-9.,]*\s*(?:%|r?em\b))\s*((?:inch(?:es)?|in(?! \w)|[cm]m|px)\b)?"
+)
 _SPELLINGS = {"color": "colour", "labeling": "labelling", "centre": "center", "capitalized": "capitalised"}
 _SWITCHES = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False, "none": False}
 
@@ -61,11 +65,14 @@ def read_value(name: str, text: str) -> Value | None:
         case "colour":
             from PIL import ImageColor
 
+            text = re.sub(r"^(?=[0-9a-fA-F]{6}\b)", "#", text)  # as PowerPoint's own dialog may show it
             names = [*re.findall(r"#(?:[0-9a-fA-F]{3}){1,2}\b", text), *(w for w in words if w in ImageColor.colormap)]
             return "#" + bytes(ImageColor.getrgb(names[0])).hex().upper() if names else None
         case "length":
-            number = re.match(r"[0-9]{1,4}(\.[0-9]+)?", text)
-            return min(max(float(number[0]), trait.span[0]), trait.span[1]) if number else None
+            if not (length := _LENGTH.match(text.lower())):
+                return None
+            points = round(float(length[1].replace(",", ".")) * _POINTS.get(length[2], 1), 1)
+            return min(max(points, trait.span[0]), trait.span[1])
         case "font":
             return family[0].strip() if (family := re.match(r"\w[\w &-]{0,63}", text)) else None
         case "choice":

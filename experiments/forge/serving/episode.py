@@ -1,11 +1,13 @@
 """An episode: an agent edits the style files, and each edit is tried on one task and scored."""
 
+import os
 import threading
 import uuid
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from queue import LifoQueue
 from typing import Any
 
 from ....base.errors import InputError, SlideproofError
@@ -13,7 +15,8 @@ from ....base.files import scratch_folder, write_json
 from ....harness.folder import check_room
 from ....harness.models import Budget, Client, Usage
 from ....harness.models.meter import Meter
-from ....harness.run import run_agent
+from ....harness.trials.worker import Worker, make_run
+from ....validators.record import read_record
 from ..offline.rules import unreadable_rules
 from ..scoring import Score, ask_judge
 from ..style_files import EXAMPLES_FILE, RULES_FILE, StyleFiles, write_skill
@@ -21,6 +24,7 @@ from ..tasks import SlideTask
 from ..workshop import Workshop
 
 STEPS, MAX_STEPS, MAX_REWARD = 7, 100, 0.3
+MAX_AT_ONCE = 256  # attempts, each in a process that starts when it is first needed
 
 
 class Arena:
@@ -31,8 +35,18 @@ class Arena:
         check_room(folder)
         self.workshop, self.folder, self.steps = workshop, folder, _checked_steps(steps)
         self._meter = Meter(budget)
-        # Under a budget attempts take turns, so that each knows what is left.
-        self._turn = nullcontext() if self._meter.budget == Budget() else threading.Lock()
+        # Under a budget attempts take turns, so that each knows what is left. Offline, they wait only for the cores.
+        most = 1 if self._meter.budget != Budget() else (os.cpu_count() or 1) if workshop.offline else MAX_AT_ONCE
+        self._workers, self._closed = LifoQueue[Worker](most), threading.Event()
+        for _ in range(most):
+            self._workers.put(Worker())
+
+    def close(self) -> None:
+        """End the attempts that are under way. Their runs are sealed as interrupted."""
+        self._closed.set()
+        for worker in [self._workers.get() for _ in range(self._workers.maxsize)]:
+            worker.close()
+            self._workers.put(worker)
 
     def task(self, name: object, seed: object) -> SlideTask:
         """Only training tasks are served, so the others can still test what an agent has written."""
@@ -44,18 +58,17 @@ class Arena:
         return tasks[name]
 
     def attempt(self, files: StyleFiles, task: SlideTask, run: Path) -> Score:
-        with self._turn, ExitStack() as stack:
-            if error := self._meter.spent():
-                raise error
+        with ExitStack() as stack:
+            stack.callback(self._workers.put, worker := self._workers.get())
+            self._check_may_go_on()
             skill = write_skill(self.workshop.skill, files, stack.enter_context(scratch_folder()))
             options, left = self.workshop.attempt(skill, task), self._meter.budget.less(self._meter.usage)
             limits = replace(options.limits, max_cost=left.max_cost, max_tokens=left.max_tokens)
-            record = run_agent(replace(options, output=run, limits=limits)).record
-            self._meter.usage += Usage(
-                record.usage.input_tokens, record.usage.output_tokens, cost=record.usage.cost_usd
-            )
-            if error := self._meter.spent():
-                raise error
+            worker.call(make_run, replace(options, output=run.resolve(), limits=limits), cancelled=self._closed)
+            record = read_record(run)
+            used = record.usage
+            self._meter.usage += Usage(used.input_tokens, used.output_tokens, cost=used.cost_usd)
+            self._check_may_go_on()
             if record.cause not in ("none", "agent"):
                 raise SlideproofError(f"the attempt has no score ({record.stop}): {record.message}")
             evaluator, judge = self.workshop.evaluator, None
@@ -63,6 +76,12 @@ class Arena:
                 client = stack.enter_context(Client(self.workshop.judge, meter=self._meter))
                 judge = partial(ask_judge, client, evaluator.rubric, evaluator.reference)
             return evaluator.score(run / "workspace" / self.workshop.deck, task, judge)
+
+    def _check_may_go_on(self) -> None:
+        if self._closed.is_set():
+            raise SlideproofError("the server is stopping")
+        if error := self._meter.spent():
+            raise error
 
 
 class Episode:
