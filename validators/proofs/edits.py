@@ -1,7 +1,8 @@
 """Tells an edit from the ways in which two renderers, or two resolutions, draw the same page.
 
 Renderers move a stroke by a pixel, and draw a hairline anywhere from faint to solid. So ink and colour need only lie
-within an envelope around the page's own. That is too loose for one changed digit, so each glyph is also compared.
+within an envelope around the page's own, which narrows when the rest of the crop fits closely. That is too loose for one
+changed digit, so each glyph is also compared.
 """
 
 from collections.abc import Iterable
@@ -16,13 +17,21 @@ from .locate import resample
 from .pixels import Pixels, block_means, floats, spread
 
 _BLOCK = 4  # pixels
-_ADDED, _ERASED, _COLOUR = 10.0, 10.0, 32.0  # levels of 255, in the mean of a block
+_ADDED, _ERASED, _COLOUR = 16.0, 10.0, 40.0  # levels of 255, in the mean of a square of four blocks
+_UNUSUAL_INK, _UNUSUAL_COLOUR = 7.0, 9.0  # the same in a crop with no noise. They grow with its noise
+_SAMPLED = 4.5  # how many times more may be missing from a crop that was shrunk by picking pixels
 _HAIRLINE_GAIN = 7
 
 
 class Views(NamedTuple):
     colour: Image.Image
     grey: Image.Image
+
+
+class _Page(NamedTuple):
+    ink: np.ndarray
+    strokes: np.ndarray
+    """The part of the ink that is under five pixels wide."""
 
 
 class Difference(NamedTuple):
@@ -74,46 +83,98 @@ def _tints(image: Image.Image, part: Box, shares: tuple[float, float], size: tup
 def _judged(
     ours: np.ndarray, theirs: np.ndarray, tints: tuple[Pixels, Pixels], counted: np.ndarray, glyphs: list[Glyph]
 ) -> Difference:
+    ground = spread(spread(theirs, 2, np.minimum), 2)
+    page = _Page(theirs, np.maximum(theirs, ground) - ground)
+    own_fonts = counted.copy()
+    for glyph in glyphs:
+        if not glyph.embedded:
+            own_fonts[window(grown(glyph.box, 2))] = False
     size, x, y = most_suspect(ours, theirs, counted, glyphs)
     return max(
-        *_ink(ours, theirs, counted, glyphs),
-        _colour(*tints, counted),
+        _worst(_added(ours, page, own_fonts), "something was added"),
+        _worst(_erased(ours, page, counted), "something was erased"),
+        _worst(_recoloured(*tints, counted), "a colour was changed"),
         Difference(size, "a character was changed", x, y),
     )
 
 
-def _ink(
-    ours: np.ndarray, theirs: np.ndarray, counted: np.ndarray, glyphs: list[Glyph]
-) -> tuple[Difference, Difference]:
-    ground = spread(spread(theirs, 2, np.minimum), 2)
-    strokes = np.maximum(theirs, ground) - ground
-    most = spread(theirs + strokes * np.int16(_HAIRLINE_GAIN), 2)
-    for glyph in glyphs:
-        if not glyph.embedded:
-            most[window(grown(glyph.box, 2))] = 255
-    gaps = spread(spread(theirs, 1), 1, np.minimum) - theirs
-    least = theirs - gaps * np.int16(2) - (strokes >> 1)
-    added = ours - most - 24
+def _added(ours: np.ndarray, page: _Page, counted: np.ndarray) -> Pixels:
+    """Any stroke may be far bolder than the page's, but only a faint one far bolder than is usual in this crop."""
+    most = spread(page.ink + page.strokes * np.int16(_HAIRLINE_GAIN), 2)
+    ever = _squares((ours - most - 24).clip(0) * counted) / _ADDED
+    ours, theirs = _blurred(ours), _blurred(page.ink)
+    high = spread(theirs, 1)
+    contrast = _squares((high - spread(theirs, 1, np.minimum)) * counted)
+    noise = _noise(_squares((ours - high).clip(0) * counted), contrast, 16)
+    hairlines = page.strokes * (spread(page.strokes, 1) < 128)
+    most = spread(_blurred((page.ink + hairlines * np.int16(5)).clip(None, 255)), 1)
+    limit = _UNUSUAL_INK * (1 + 0.01 * contrast + noise * (contrast + 30))
+    return np.maximum(ever, _squares((ours - most).clip(0) * counted) / limit)
+
+
+def _erased(ours: np.ndarray, page: _Page, counted: np.ndarray) -> Pixels:
+    gaps = spread(spread(page.ink, 1), 1, np.minimum) - page.ink
+    least = page.ink - gaps * np.int16(2) - (page.strokes >> 1)
     nearby = spread(ours, 2)
-    vanished = (strokes > 24) & (nearby < 4)  # however faint a stroke is, no renderer leaves it out
-    erased = np.maximum(least - nearby - 16, vanished * np.int16(96))
-    return (
-        _worst(block_means(added.clip(0) * counted, _BLOCK), _ADDED, "something was added"),
-        _worst(block_means(erased.clip(0) * counted, _BLOCK), _ERASED, "something was erased"),
-    )
+    vanished = (page.strokes > 24) & (nearby < 4)
+    sizes = _squares(np.maximum(least - nearby - 16, vanished * np.int16(96)) * counted) / _ERASED
+    return sizes / _SAMPLED if 1 < sizes.max() < _SAMPLED and _is_sampled(ours, page, counted) else sizes
 
 
-def _worst(blocks: Pixels, limit: float, what: str) -> Difference:
-    squares = (blocks[:-1, :-1] + blocks[1:, :-1] + blocks[:-1, 1:] + blocks[1:, 1:]) / 4
-    y, x = divmod(int(squares.argmax()), squares.shape[1])
-    return Difference(float(squares[y, x]) / limit, what, (x + 1) * _BLOCK, (y + 1) * _BLOCK)
+def _is_sampled(ours: np.ndarray, page: _Page, counted: np.ndarray) -> bool:
+    """Whether it was shrunk by picking pixels, which drops thin strokes here and doubles them there, all over."""
+    dropped = (page.strokes > 24) & (spread(ours, 1) < page.ink - (page.strokes >> 1)) & counted
+    doubled = ours > spread(page.ink, 1) + np.int16(24)
+    grain = [abs(np.diff(np.diff(ink.astype(np.int16)), axis=0)).sum() for ink in (ours, page.ink)]
+    return np.count_nonzero(block_means(dropped & spread(doubled, 2), 12)) > 6 or grain[0] > 1.8 * grain[1]
 
 
-def _colour(ours: Pixels, theirs: Pixels, counted: np.ndarray) -> Difference:
+def _recoloured(ours: Pixels, theirs: Pixels, counted: np.ndarray) -> Pixels:
     """A picture that is grey all over was drawn in grey."""
-    clear = spread(block_means(counted, _BLOCK), 1, np.minimum) > 0.99
-    change = np.zeros(clear.shape, np.float32)
-    for a, b, gain in ((ours, theirs, _HAIRLINE_GAIN + 2), (theirs, ours, 4)) if abs(ours).max() > 2 else ():
-        outside = np.maximum(a - gain * spread(b, 1).clip(0), gain * spread(b, 1, np.minimum).clip(None, 0) - a)
-        change = np.maximum(change, np.maximum(outside[..., 0], outside[..., 1]))
-    return _worst(change * clear, _COLOUR, "a colour was changed")
+    clear = (spread(block_means(counted, _BLOCK), 1, np.minimum) > 0.99) & (abs(ours).max() > 2)
+    if not clear.any():
+        return np.zeros((1, 1), np.float32)
+    our_range, their_range = ((spread(tint, 1, np.minimum), spread(tint, 1)) for tint in (ours, theirs))
+    outside = np.maximum(_outside(ours, their_range, _HAIRLINE_GAIN + 2), _outside(theirs, our_range, 4))
+    ours, theirs = _paired(ours), _paired(theirs)
+    change = _largest(abs(ours - theirs)) * (_paired(clear.astype(np.float32)) == 1)
+    contrast = _paired(_largest(their_range[1] - their_range[0]))
+    limit = _UNUSUAL_COLOUR * (1 + 0.3 * _noise(change, contrast, 8) * (contrast + 30))
+    printed = 0.25 * _largest(abs(theirs))  # each renderer has its own idea of printers' inks
+    return np.maximum(_paired(outside * clear) / _COLOUR, (change - printed) / limit)
+
+
+def _outside(tint: Pixels, within: tuple[Pixels, Pixels], gain: float) -> Pixels:
+    return _largest(np.maximum(tint - gain * within[1].clip(0), gain * within[0].clip(None, 0) - tint))
+
+
+def _noise(change: Pixels, contrast: Pixels, least: float) -> float:
+    """What share of the contrast is changed, at most, in 95% of the squares that have `least` contrast."""
+    shares = np.sort((change / np.maximum(contrast, least))[contrast > least])
+    return float(shares[len(shares) * 95 // 100]) if len(shares) > 20 else 0.2
+
+
+def _largest(tint: Pixels) -> Pixels:
+    return np.maximum(tint[..., 0], tint[..., 1])
+
+
+def _blurred(ink: np.ndarray) -> np.ndarray:
+    """`smooth`, in whole numbers, which is several times quicker."""
+    rows = ink.astype(np.int16)
+    rows[1:-1] += rows[:-2] + rows[1:-1] + rows[2:]
+    rows[:, 1:-1] += rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
+    return rows >> 4
+
+
+def _squares(values: np.ndarray) -> Pixels:
+    return _paired(block_means(values, _BLOCK))
+
+
+def _paired(blocks: Pixels) -> Pixels:
+    """The mean of each square of four blocks. They overlap, so that no edit is split."""
+    return (blocks[:-1, :-1] + blocks[1:, :-1] + blocks[:-1, 1:] + blocks[1:, 1:]) / 4
+
+
+def _worst(squares: Pixels, what: str) -> Difference:
+    y, x = divmod(int(squares.argmax()), squares.shape[1])
+    return Difference(float(squares[y, x]), what, (x + 1) * _BLOCK, (y + 1) * _BLOCK)

@@ -16,6 +16,7 @@ from .pixels import Pixels, smooth
 _GLYPH, _GLYPH_TIMES_USUAL = 0.10, 5.0  # shares of a glyph's variance
 _CROWDED = 3.0  # how many times worse a glyph may fit beside a rule or a curve, which each renderer draws its own way
 _RIVAL = 4.0
+_DIGIT, _LETTER = 1.15, 2.0  # hinting reshapes small letters more than digits
 _SHORTEST_GLYPH, _CLEAR_GLYPH, _RIM = 6, 9, 3  # pixels
 
 
@@ -83,7 +84,8 @@ def _suspect(
     clear = ours.shape[1] - 2 * _RIM >= _CLEAR_GLYPH  # a smaller one's shape depends on how it falls on the pixels
     ours, theirs = smooth(ours), smooth(theirs)
     misfit = _misfit(ours, theirs, columns)
-    usual = float(np.sort(misfit)[len(misfit) // 2])
+    ranked, count = np.sort(misfit), len(misfit)
+    usual = float(max(ranked[count // 2], ranked[count * 4 // 5] / 2.5 if count >= 20 else 0))
     sizes = misfit * clear / (allowance * max(_GLYPH, _GLYPH_TIMES_USUAL * usual))
     rivals = np.array(list({character: at for at, character in enumerate(characters.tolist())}.values()))
     for at in np.argsort(-misfit, kind="stable")[:8]:
@@ -97,6 +99,7 @@ def _suspect(
         sizes *= [
             misfit[characters == character].min() < own / 3 for character, own in zip(characters, misfit, strict=True)
         ]
+    sizes /= np.where(characters > ord("9"), _LETTER, _DIGIT)
     return float(sizes.max()), int(sizes.argmax())
 
 
