@@ -3,9 +3,12 @@
 The official rehearsals need SLIDEPROOF_CORPUS and SLIDEPROOF_OFFICIAL_REPO.
 """
 
+import json
 import os
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from slideproof.base.files import PRODUCT_ROOT
@@ -13,6 +16,24 @@ from slideproof.base.programs import installed
 from slideproof.harness import ModelOptions, RunOptions, run_agent
 from slideproof.harness.models import ScriptedServer
 from timing import SLIDEPROOF, print_table, time_call, time_command
+
+
+def trial_overhead(trials: int) -> list[tuple[str, str]]:
+    """A whole `slideproof trials --jobs 1`, by the trial. With no skill the planner only says that it is done."""
+
+    def campaign(skill: str) -> tuple[float, float]:
+        with tempfile.TemporaryDirectory() as scratch:
+            (matrix := Path(scratch, "matrix.toml")).write_text(f'skills = "{skill}"\nrepeats = {trials}\n')
+            command, started = [*SLIDEPROOF, "trials", matrix, "-o", f"{scratch}/out", "--jobs", "1"], time.monotonic()
+            rows = json.loads(subprocess.run([*command, "--json"], capture_output=True, check=True).stdout)["rows"]
+            return (time.monotonic() - started) / trials, sum(row["seconds"] for row in rows) / trials
+
+    (whole, agent), (_, idle) = campaign("paper-deck"), campaign("none")
+    return [
+        ("all but the agent's process, for a passing trial", f"{whole - agent:.2f}"),
+        ("the process of an agent that does nothing, with its sandbox and gateway", f"{idle:.2f}"),
+        ("together", f"{whole - agent + idle:.2f}"),
+    ]
 
 
 def main() -> None:
@@ -50,6 +71,7 @@ def main() -> None:
             ("checking the inputs, judging and sealing a passing run", overhead(ModelOptions(rehearse=True))),
         ]
         print_table("The harness's overhead, from Python", ["what", "seconds"], rows)
+        print_table("The overhead of a trial, in a campaign of 8", ["what", "seconds"], trial_overhead(8))
 
 
 if __name__ == "__main__":

@@ -11,8 +11,12 @@ from ..base.errors import InputError, SlideproofError, missing_extra, setup_comm
 from ..base.sandbox import sandbox_problem
 from .runtimes import RUNTIMES
 
-SETS = {"kimi": ("kimi", "pptx-skill"), "claude": ("claude", "pptx-skill"), "slidev": ("slidev",)}
-SETS["pptx-skill"] = ("pptx-skill",)
+SETS = {
+    "kimi": ("kimi", "pptx-skill"),
+    "claude": ("claude", "pptx-skill"),
+    "slidev": ("slidev",),
+    "pptx-skill": ("pptx-skill",),
+}
 _EXTRAS = {
     "mcp": ("mcp", "slideproof mcp"),
     "serve": ("openenv", "forge serve"),

@@ -34,7 +34,7 @@ def converse(
     for _ in range(max_turns):
         missing = [name for name in outputs if not (toolbox.workspace / name).exists()]
         try:
-            reply = _ask(client, toolbox, messages, may_end=not missing)
+            reply = _ask(client, toolbox, messages, missing)
         except ModelError as error:
             yield stream.EndLine(False, error.kind, _sound(str(error)))
             return
@@ -65,15 +65,16 @@ def converse(
     yield stream.EndLine(False, "max_turns", f"the model was not done after {max_turns} turns. Raise --max-turns.")
 
 
-def _ask(client: Client, toolbox: Toolbox, messages: list[Message], may_end: bool) -> Reply:
+def _ask(client: Client, toolbox: Toolbox, messages: list[Message], missing: Sequence[str]) -> Reply:
     """Images that the model refuses are taken out of `messages`. The gateway's record shows that it saw none."""
     try:
-        return client.complete(messages, toolbox.definitions, menu=lambda: menu_for(toolbox, messages, may_end))
+        return client.complete(messages, toolbox.definitions, menu=lambda: menu_for(toolbox, messages, missing))
     except ModelError as error:
         if error.kind != "text_only" or not any(message.images for message in messages):
             raise
+    toolbox.model_sees = False
     messages[:] = [replace(m, text=f"{m.text}\n{_UNSEEN}", images=()) if m.images else m for m in messages]
-    return _ask(client, toolbox, messages, may_end)
+    return _ask(client, toolbox, messages, missing)
 
 
 def _answer(toolbox: Toolbox, call: ToolCall) -> Message:

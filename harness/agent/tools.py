@@ -23,7 +23,7 @@ Answer = tuple[str, Sequence[bytes]]
 # A number is taken too, but not announced: some providers refuse a schema that offers a choice of types.
 _Word = Annotated[Any, msgspec.Meta(extra_json_schema={"type": "string"})]
 MAX_READ_BYTES, MAX_PRINTED, SCRIPT_SECONDS = 256 * 2**10, 30_000, 300
-MAX_IMAGE_BYTES, MAX_IMAGE_SIDE = 64 * 2**20, 2000
+MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, MAX_SENT_BYTES = 64 * 2**20, 2000, 3 * 2**20
 DECK_TOOLS = ("read_deck", "edit_deck", "lint_deck", "render_deck")
 _INTERPRETERS = INTERPRETERS | {".py": sys.executable}
 # The editing benchmark sets run_python against the deck tools, so a program cannot import those, or their renderer.
@@ -134,7 +134,7 @@ class ViewImage(_Action):
             image = Image.open(io.BytesIO(data))
         except (OSError, Image.DecompressionBombError) as error:
             raise InputError(f"{self.path} is not an image that can be shown") from error
-        if max(image.size) > MAX_IMAGE_SIDE or len(data) > 3 * 2**20 or image.format not in ("PNG", "JPEG"):
+        if max(image.size) > MAX_IMAGE_SIDE or len(data) > MAX_SENT_BYTES or image.format not in ("PNG", "JPEG"):
             image.thumbnail((MAX_IMAGE_SIDE, MAX_IMAGE_SIDE))
             image.convert("RGB").save(smaller := io.BytesIO(), "JPEG", quality=88)
             data = smaller.getvalue()
@@ -160,6 +160,7 @@ class Toolbox:
 
     def __init__(self, workspace: Path, skills: Sequence[Skill], names: Sequence[str] | None = None) -> None:
         self.workspace, self.skills = workspace, {skill.name: skill for skill in skills}
+        self.model_sees = True  # until it refuses an image
         known: dict[str, tuple[Tool, Callable[[dict[str, Any]], Answer]]] = {}
         for action in (*(_SKILL_ACTIONS if skills else ()), *_FILE_ACTIONS, RunPython):
             schema = msgspec.json.schema(action)["$defs"][action.__name__]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _TRIAL_TOKENS = 100
+_TOOLS_OR_REASONING = "Function tools with reasoning_effort are not supported"  # OpenAI, on chat completions
 
 
 class Client:
@@ -38,6 +39,7 @@ class Client:
         self.meter = meter or Meter(budget)
         self.retries = retries
         self._tools_in_prompt = False
+        self._beside_tools: dict[str, str] = {}
         self._untried = endpoint.provider == "custom" and endpoint.wire == "chat"
         self._http = _connect(endpoint, timeout)
 
@@ -103,9 +105,13 @@ class Client:
             if refusal := self.meter.refusal(self.endpoint):
                 raise refusal
             limited = replace(request, max_tokens=first_limit) if first_limit and not attempt else request
-            outcome, headers = self._attempt(limited, extra or {})
+            fields = {**(extra or {}), **(self._beside_tools if request.tools else {})}
+            outcome, headers = self._attempt(limited, fields)
             if isinstance(outcome, Reply):
                 return outcome
+            if _TOOLS_OR_REASONING in str(outcome) and request.tools and fields.get("reasoning_effort") != "none":
+                self._beside_tools = {"reasoning_effort": "none"}
+                continue
             delay = retry_delay(outcome, headers, attempt)
             if delay is None or attempt >= self.retries:
                 raise outcome

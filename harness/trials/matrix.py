@@ -24,7 +24,7 @@ from .campaign import Job
 
 MAX_TRIALS = 100_000
 NO_SKILL, REHEARSAL = "none", "rehearsal"
-_WITHOUT_A_SKILL = ("read_file", "write_file", "view_image", "run_python")
+_WITHOUT_A_SKILL = ("read_file", "write_file", "edit_file", "view_image", "run_python")
 Whole = Annotated[int, Meta(gt=0)]
 Positive = Annotated[float, Meta(gt=0)]
 

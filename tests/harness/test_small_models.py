@@ -74,13 +74,14 @@ def test_a_repeated_mistake_is_pointed_out(tmp_path):
 
 def test_the_schema_admits_only_what_can_succeed(tmp_path):
     box = Toolbox(tmp_path, [read_skill(OUR_SKILL)])
+    (tmp_path / "sample.pdf").touch()
 
-    def admits(call, after=(), may_end=False):
+    def admits(call, after=(), missing=("talk.pptx",)):
         turns = []
         for number, (name, arguments) in enumerate(after):
             turns.append(Message("assistant", calls=[ToolCall(str(number), name, json.dumps(arguments))]))
             turns.append(Message("tool", "Done.", call_id=str(number)))
-        schema = reply_format(menu_for(box, turns, may_end))["json_schema"]["schema"]
+        schema = reply_format(menu_for(box, turns, missing))["json_schema"]["schema"]
         reply = {"name": call[0], "arguments": call[1]} if call else {"answer": "Made."}
         return jsonschema.Draft202012Validator(schema).is_valid(reply)
 
@@ -88,10 +89,15 @@ def test_the_schema_admits_only_what_can_succeed(tmp_path):
     assert admits(READ, [LOAD]) and admits(BUILD, [LOAD]) and not admits(READ, [LOAD, READ])
     assert not admits(("run_skill_script", SKILL | {"script": "python build_deck.py"}), [LOAD])
     assert admits(("write_file", {"path": "anything.json", "content": "{}"}))
-    assert admits(None, may_end=True) and not admits(None) and not admits(LOOK)
+    assert admits(None, missing=()) and not admits(None) and not admits(LOOK)
+    words = ["--slides", "8", "0.5", "talk.pptx", "output/talk.pptx", "paper.pdf"]
+    scripts = [("run_skill_script", BUILD[1] | {"args": [word]}) for word in words]
+    assert [admits(call, [LOAD]) for call in scripts] == [True] * 4 + [False] * 2
     (tmp_path / "output").mkdir()
     (tmp_path / LOOK[1]["path"]).touch()
-    assert admits(LOOK)
+    assert admits(scripts[4], [LOAD]) and admits(LOOK) and not admits(LOOK, [LOOK]) and admits(LOOK, [LOOK, BUILD])
+    box.model_sees = False
+    assert not admits(LOOK)
 
 
 def test_only_an_unknown_servers_first_reply_is_kept_short_and_it_is_asked_for_again_if_cut():

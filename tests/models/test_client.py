@@ -4,11 +4,14 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import dataclass, replace
 from email.utils import formatdate
 
 import pytest
+from slideproof.base.wire import CODECS
 from slideproof.harness.models import (
+    FREE,
     PROVIDERS,
     Budget,
     Client,
@@ -32,6 +35,7 @@ from slideproof.harness.models import (
     resolve,
 )
 from slideproof.harness.models.failures import classify, retry_delay
+from slideproof.harness.models.serving import LoopbackServer
 
 KEY = "made-up-key-0123456789"
 HELLO = [Message("user", "hello")]
@@ -197,3 +201,39 @@ def test_a_script_that_fails_is_not_hidden():
 def test_importing_the_gateway_loads_no_heavy_library():
     code = "import sys, slideproof.harness.gateway; print({'httpx', 'genai_prices', 'pymupdf'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_a_model_that_refuses_tools_with_reasoning_is_asked_without_reasoning():
+    efforts = []
+
+    def openai(call):
+        body = json.loads(call.read_body())
+        efforts.append(body.get("reasoning_effort"))
+        if "tools" in body and efforts[-1] != "none":
+            refusal = {"message": "Function tools with reasoning_effort are not supported for gpt-9 here."}
+            return call.answer(400, json.dumps({"error": refusal}).encode())
+        return call.answer(200, json.dumps(CODECS["chat"].write_reply(Reply("Hi."), "1")).encode())
+
+    turns, tools = [Message("user", "Go.")], [Tool("look", "Looks.", {})]
+    with (
+        closing(LoopbackServer(openai)) as server,
+        Client(Endpoint("openai", f"http://127.0.0.1:{server.port}/v1", "gpt-9", price=FREE)) as client,
+    ):
+        assert [client.complete(turns, offered).text for offered in (tools, tools, ())] == ["Hi."] * 3
+    assert efforts == [None, "none", "none", None]
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        (500, "image input is not supported - hint: you may need to provide the mmproj"),
+        (404, "No endpoints found that support image input"),
+        (400, "Invalid content type. image_url is only supported by certain models."),
+        (400, "some/model is not a multimodal model"),
+    ],
+)
+def test_a_refusal_of_images_is_named_and_not_retried(status, words):
+    with ScriptedServer(lambda _: Status(status, words)) as server, Client(server.endpoint()) as client:
+        with pytest.raises(ModelError, match="takes no images") as refusal:
+            client.complete([Message("user", "Look.")])
+        assert (len(server.requests), refusal.value.providers_fault) == (1, False)
