@@ -11,7 +11,7 @@ from ...base.errors import InputError
 from ..deck import apply_edits
 from ..deck.deck import Deck
 from ..deck.lint import lint_deck
-from ..outline import Outline, Slide, parse_outline, refuse, slide_name
+from ..outline import EXHIBITS, Outline, Slide, parse_outline, refuse, slide_name
 from ..paper.model import Equation, Paper, Visual
 from ..planner.clauses import caption_title
 from ..planner.prose import length
@@ -57,9 +57,9 @@ def compose(
     if template and output.resolve() == Path(template).resolve():
         raise InputError(f"{output} is the template. Write the deck to another file.")
     deck = Deck.open(template) if template else Deck(blank_deck(theme))
-    layouts = template_layouts(deck) if template else theme_layouts(theme)
+    layouts, *taller = [template_layouts(deck, lines) for lines in (2, 3, 4)] if template else [theme_layouts(theme)]
     white = deck.layouts[layouts["Exhibit"].position - 1].background().colors == ("#FFFFFF",)
-    builder = _Builder(outline, Sources(paper), layouts, 0 if white else _MAT)
+    builder = _Builder(outline, Sources(paper), layouts, taller, 0 if white else _MAT)
     operations = [{"op": "delete_slide", "slide": [slide.number for slide in deck.slides]}] if deck.slides else []
     about = {"title": plain(outline.title)[:250], "author": ", ".join(outline.authors)[:250]}
     operations += [*builder.operations(), {"op": "set_deck", **about, "language": builder.language}]
@@ -78,6 +78,8 @@ class _Builder:
     outline: Outline
     sources: Sources
     layouts: dict[str, Layout]
+    taller: list[dict[str, Layout]]
+    """A template's layouts again, with more room for a title that its own cannot hold."""
     mat: float
     warnings: list[str] = field(default_factory=list)
     last_text: str = ""
@@ -117,8 +119,12 @@ class _Builder:
         ):
             self.warnings.append(f"{name}: only the first rows or columns of {item.label} fit")
             content = replace(content, exhibit=part, sources=[f"{self.sources.citation(item)} (excerpt)"])
+        bare = replace(content, bullets=["."], exhibit=None, stats=())
+        layouts = next((option for option in (self.layouts, *self.taller) if arrange(bare, option)), None)
+        if not layouts:
+            raise InputError(f'"title" does not fit, at {len(slide.title)} characters; allowed: about 100')
         for kept in range(len(slide.bullets), -1 if exhibit or slide.stats else 0, -1):
-            if page := arrange(replace(content, bullets=slide.bullets[:kept]), self.layouts, self._wishes(slide, kept)):
+            if page := arrange(replace(content, bullets=slide.bullets[:kept]), layouts, self._wishes(slide, kept)):
                 if kept < len(slide.bullets):
                     self.warnings.append(f"{name}: only {kept} of its bullets fit; the rest are in the notes")
                 if not exhibit and not slide.stats:
@@ -127,7 +133,8 @@ class _Builder:
         if slide.stats and not slide.bullets:
             listed = [f"**{stat.value}**: {stat.label}" for stat in slide.stats]
             return self._slide(msgspec.structs.replace(slide, bullets=listed, stats=[]), name)
-        raise InputError(self._too_long(slide, content))
+        part = next(part for part in (*EXHIBITS, "bullets") if getattr(slide, part))
+        raise InputError(f'"{part}" does not fit at 16 pt; shorten it, or split the slide')
 
     def _wishes(self, slide: Slide, bullets: int) -> list[str]:
         """The layouts to try first for a slide of text. A long title reads better across the top than down a panel."""
@@ -135,14 +142,6 @@ class _Builder:
             return ["Takeaways"]
         wishes = ["Side Title", f"{bullets} Points"]
         return wishes[::-1] if self.last_text == "Side Title" or length(slide.title) > _SIDE_TITLE else wishes
-
-    def _too_long(self, slide: Slide, content: Content) -> str:
-        if not arrange(replace(content, bullets=["."], exhibit=None, stats=()), self.layouts):
-            return f'"title" does not fit, at {len(slide.title)} characters; allowed: about 100'
-        part = next(
-            part for part in ("table", "stats", "equation", "figure", "chart", "bullets") if getattr(slide, part)
-        )
-        return f'"{part}" does not fit at 16 pt; shorten it, or split the slide'
 
     def _exhibit(self, slide: Slide, item: Visual | Equation | None) -> Exhibit | None:
         usual = self.layouts["Title and Content"]

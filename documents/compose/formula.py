@@ -26,12 +26,13 @@ def draw(formula: str, size: float) -> tuple[bytes, float, float] | None:
     if not _STACKED.search(formula) or defines or len(formula) > _LONGEST or re.search("[\u2e80-\uffff]", formula):
         return None
     import pymupdf
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Latex
 
     source = re.sub(r"\{(?:align|eqnarray|gather|split)\*?\}", "{aligned}", _NUMBERING.sub("", formula))
-    ziamath.config.svg2 = False  # MuPDF does not draw the symbols of SVG 2
+    config.svg2 = False  # MuPDF does not draw the symbols of SVG 2
     try:
-        with pymupdf.open(stream=ziamath.Latex(source, size=size, margin=4).svg().encode(), filetype="svg") as drawing:
+        with pymupdf.open(stream=Latex(source, size=size, margin=4).svg().encode(), filetype="svg") as drawing:
             page = drawing[0]
             zoom = min(_PIXELS_PER_POINT, _WIDEST / max(page.rect.width, page.rect.height))
             return page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).tobytes("png"), page.rect.width, page.rect.height

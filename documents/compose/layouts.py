@@ -53,6 +53,8 @@ class Slot:
     """The colour of its bold words, as the deck names it."""
     anchor: Literal["t", "ctr", "b"] = "t"
     marker: Literal["", "bullet", "number"] = ""
+    marked: bool = True
+    """False where a template's placeholder shows no marker unless it is asked to."""
     fill: str = ""
     inset: float = 0
     leading: float = 1.0
@@ -118,7 +120,7 @@ def theme_layouts(theme: Theme) -> dict[str, Layout]:
         return plain(f"{count} Points", *texts, ornaments=(*numerals, *rules))
 
     def pair() -> Layout:
-        cards = content._replace(y0=TOP + 20, y1=BOTTOM - 28).columns(2)
+        cards = content._replace(y0=TOP + 24, y1=BOTTOM - 40).columns(2)
         texts = [Box(card.x0 + 28, card.y0 + 88, card.x1 - 24, card.y1 - 16) for card in cards]
         heads = [Box(card.x0 + 28, card.y0 + 20, card.x0 + 80, card.y0 + 80) for card in cards]
         numerals = [Ornament("numeral", box, "accent", text=str(i)) for i, box in enumerate(heads, 1)]

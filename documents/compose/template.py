@@ -13,7 +13,7 @@ _FURNITURE = ("date", "footer", "number")
 _ANCHORS = {"top": "t", "middle": "ctr", "bottom": "b"}
 
 
-def template_layouts(deck: Deck) -> dict[str, Layout]:
+def template_layouts(deck: Deck, title_lines: int = 2) -> dict[str, Layout]:
     """Built on the template's title layout, and on its roomiest layout with one title above one body."""
     page = Box(0, 0, *deck.size)
     found = [(position, layout, _holders(layout)) for position, layout in enumerate(deck.layouts, 1)]
@@ -30,10 +30,11 @@ def template_layouts(deck: Deck) -> dict[str, Layout]:
     artwork = [Box(*shape.box) for shape in (*layout.inherited_shapes(), *layout.shapes()) if not shape.placeholder]
     bars = [box for box in artwork if box.height < 0.06 * page.height]
     bars = [bar for bar in bars if bar.x0 < title.box.x0 + 100 and bar.x1 > title.box.x0 + title.inset]
-    label, title = _heading(title, bars)
+    label, title = _heading(title, bars, title_lines)
     furniture = [shape for shape in layout.shapes() if shape.placeholder in _FURNITURE]
-    limits = (box[1] for box in (*bars, *(shape.box for shape in furniture)) if box[1] > 0.75 * page.height)
-    floor = min(body.box.y1, page.height - 8, *limits)
+    limits = (box[1] for box in (*artwork, *(shape.box for shape in furniture)) if box[1] > 0.75 * page.height)
+    plain = not layout.background().image and all(box.height < 0.5 * page.height for box in artwork)
+    floor = min(max(body.box.y1, 0.96 * page.height * plain), page.height - 8, *limits)
     room = Box(
         max(body.box.x0, 0), max(body.box.y0, title.box.y1 + 10), min(body.box.x1, page.width), floor - _SOURCE - 4
     )
@@ -71,10 +72,10 @@ def template_layouts(deck: Deck) -> dict[str, Layout]:
     return {layout.name: layout for layout in layouts}
 
 
-def _heading(title: Slot, bars: list[Box]) -> tuple[Slot, Slot]:
-    """The section label above a title of up to two lines, both clear of the template's rules and bars."""
+def _heading(title: Slot, bars: list[Box], lines: int) -> tuple[Slot, Slot]:
+    """The section label above a title of that many lines, both clear of the template's rules and bars."""
     start = max(title.box.y0, 6) + _LABEL * (title.box.y0 < _LABEL + 8)
-    least, roomy = (start + 2 * (size * LINE_HEIGHT * title.leading + title.inset) for size in (19, 22))
+    least, roomy = (start + lines * size * LINE_HEIGHT * title.leading + 2 * title.inset for size in (19, 22))
     end = min([max(title.box.y1, roomy), *(max(bar.y0, least) for bar in bars if bar.y0 > start + 30)])
     base = min([start, *(bar.y0 - 2 for bar in bars if max(start - _LABEL, _LABEL + 4) < bar.y1 and bar.y0 < start)])
     label = Slot("label", _inner(title, max(base - _LABEL, 0), max(base, _LABEL)), colour=title.colour, font=title.font)
@@ -128,7 +129,8 @@ def _slot(role: Role, holders: list[Shape], largest: int) -> Slot:
         centred=paragraph.align != "left",
         anchor=_ANCHORS.get(shape.frame.anchor, "t"),
         marker="bullet" if role != "title" else "",
+        marked=bool(paragraph.bullet),
         inset=max(shape.frame.insets),
-        indent=paragraph.margin,
+        indent=paragraph.margin if paragraph.bullet or role != "body" else max(paragraph.margin, 27),
         leading=min(paragraph.line_spacing, 1.1),
     )

@@ -73,14 +73,14 @@ def fit(paragraphs: Sequence[str], slot: Slot, smallest: float = SMALLEST) -> Sl
 def text_shape(paragraphs: Sequence[str], slot: Slot, layout: Layout) -> Spec:
     """The paragraphs in a slot, spread out where it has height to spare."""
     spare = (slot.box.height - height(paragraphs, slot)) / (len(paragraphs) + 1)
-    gap = _gap(slot) + int(max(0, min(spare, 0.7 * slot.size)))
+    gap = _gap(slot) + int(max(0, min(spare, (0.7 if layout.inherits else 1.3) * slot.size)))
     written = []
     for index, text in enumerate(paragraphs):
         tint = {"color": slot.stress} if slot.stress else {}
         parts = [run | tint if "bold" in run else run for run in runs(text, bool(slot.stress))]
         written.append({"runs": parts} | ({"space_before": gap if index else 0} if slot.marker else {}))
     listed = len(written) > 1 and slot.role == "body"
-    marker = {"bullet": listed} if slot.marker and not (listed and slot.name) else {}
+    marker = {"bullet": listed} if slot.marker and not (listed and slot.name and slot.marked) else {}
     return shape(slot, layout) | {"text": written} | marker
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..outline import Section as Role
 from ..paper.labels import LABEL, labels_in
-from ..paper.model import Equation, Paper, Visual
+from ..paper.model import Equation, Paper, Sentence, Visual
 from . import prose
 from .clauses import introduced, shorten
 from .cues import cues_of
@@ -27,6 +27,8 @@ _CHRISTENED = re.compile(
     r"|[\w -]{0,50}, (?=the [A-Z]))?((?:the )?\w+)"
 )
 Vector = dict[str, float]
+Place = tuple[int, Role, int, int, int]
+"""A claim's page, role, section, paragraph and order."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -56,6 +58,8 @@ class Mention(NamedTuple):
     page: int
     shared: bool = False
     """It names others too, so what follows may be about them."""
+    in_passing: bool = False
+    """Its paragraph began with another."""
 
 
 class Claims:
@@ -72,18 +76,14 @@ class Claims:
         closing = " ".join(s.text for index, s in sentences if self.roles[index] == "conclusion")
         self.thesis = self.vector(f"{paper.title} " * 3 + f"{paper.abstract} " * 2 + closing)
         self.last_page = max((s.page for index, s in sentences if not paper.sections[index].appendix), default=1)
-        self.names = _own_names(
-            paper.title, " ".join(s.text for i, s in sentences if self.roles[i] in ("overview", "background"))
-        )
+        opening = " ".join(s.text for index, s in sentences if self.roles[index] in ("overview", "background"))
+        self.names = _own_names(paper.title, opening)
         self.unknown_grammar = sum(has_verb(s.text) for _, s in sentences[:100]) < 0.3 * len(sentences[:100])
         """Neither English nor Chinese, so that no sentence can be safely cut."""
-        self.mentions: dict[str, list[Mention]] = {}
+        self.mentions = _mentions(sentences)
         self.body: list[Claim] = []
         unsectioned, starts = len({index for index, _ in sentences if self.roles[index] != "overview"}) < 3, {}
         for order, (index, sentence) in enumerate(sentences):
-            for label in (labels := labels_in(sentence.text)):
-                mention = Mention(index, sentence.paragraph, order, sentence.page, len(labels) > 1)
-                self.mentions.setdefault(label, []).append(mention)
             opens = not order or sentences[order - 1][1].paragraph != sentence.paragraph
             role = self.roles[index]
             if unsectioned and role != "overview":
@@ -99,34 +99,28 @@ class Claims:
         return [c for c in self.body if c.role in roles and not self.paper.sections[c.section].appendix]
 
     def in_caption(self, visual: Visual, role: Role) -> list[Claim]:
-        parts = [re.sub(r"^\((?:\w{1,6})\):? ", "", part) for part in prose.sentences_of(visual.caption)]
+        parts = [re.sub(r"^\(\w{1,6}\)(?:[-–]\(\w\))?:? ", "", part) for part in prose.sentences_of(visual.caption)]
+        parts = [part if part.endswith((".", "。")) else f"{part}." for part in parts]
         found = (self._claim(part, (visual.page, role, -1, -1, i - len(parts)), 0) for i, part in enumerate(parts))
         return [claim for claim in found if claim and has_verb(claim.text)]
 
     def explaining(self, equation: Equation) -> list[Claim]:
         """What leads up to an equation or names its symbols. Beside it, a sentence may use them."""
-        found = []
+        found: list[Claim | None] = []
         for order, (index, sentence) in enumerate(self.sentences):
-            place = (sentence.page, self.roles[index], index, sentence.paragraph, order)
-            text, step = prose.tidy(sentence.text), sentence.paragraph - equation.paragraph
-            if step not in (-1, 0, 1) or len(text) > LONG:
+            if abs(step := sentence.paragraph - equation.paragraph) > 1 or len(sentence.text) > LONG:
                 continue
-            if step >= 0 and not sentence.damaged and GLOSSARY.fullmatch(sentence.text):
-                found.append(Claim(sentence.text, sentence.text, *place, 1, self.vector(text), frozenset({"glossary"})))
-            elif (
-                not step
-                and sentence.text.endswith(equation.lead_in)
-                and has_verb(lead := introduced(text))
-                and len(lead) > 45
-            ):
-                found += filter(None, [self._claim(f"{lead}.", place, 0.3)])
-            elif (
-                step <= 0
-                and _SUBSCRIPTED.search(text)
-                and (claim := self._claim(_SUBSCRIPTED.sub("one", text), place, 0))
-            ):
-                found += [replace(claim, text=text, whole=text)] if claim.text == claim.whole else []
-        return found
+            place: Place = sentence.page, self.roles[index], index, sentence.paragraph, order
+            text = sentence.text
+            if step >= 0 and not sentence.damaged and GLOSSARY.fullmatch(text):
+                found.append(Claim(text, text, *place, 1, self.vector(text), frozenset({"glossary"})))
+            elif not step and text.endswith(equation.lead_in):
+                lead = introduced(text)
+                found.append(self._claim(f"{lead}.", place, 0.3) if has_verb(lead) and len(lead) > 45 else None)
+            elif step <= 0 and _SUBSCRIPTED.search(text := prose.tidy(text)):
+                claim = self._claim(_SUBSCRIPTED.sub("one", text), place, 0)  # judged as if each symbol were a word
+                found.append(replace(claim, text=text, whole=text) if claim and claim.text == claim.whole else None)
+        return list(filter(None, found))
 
     def last_mention(self, order: int) -> int:
         """The latest sentence, up to this one, that names a figure or a table."""
@@ -137,7 +131,7 @@ class Claims:
         norm = math.hypot(*weights.values())
         return {term: weight / norm for term, weight in weights.items()}
 
-    def _claim(self, sentence: str, place: tuple[int, Role, int, int, int], bonus: float) -> Claim | None:
+    def _claim(self, sentence: str, place: Place, bonus: float) -> Claim | None:
         whole = prose.tidy(sentence)
         text = _condensed(whole)
         if not prose.is_clean(text) or labels_in(text) or is_dependent(text) or ROADMAP.search(sentence):
@@ -151,6 +145,17 @@ class Claims:
         score -= 0.6 * (not self.unknown_grammar and not is_sentence(text)) + 0.35 * ("narration" in cues)
         needs = tuple(frozenset(prose.terms(words)) for words in references(text))
         return Claim(text, whole, *place, score - 0.15 * bool(needs), vector, cues, needs)
+
+
+def _mentions(sentences: list[tuple[int, Sentence]]) -> dict[str, list[Mention]]:
+    found: dict[str, list[Mention]] = {}
+    subjects: dict[int, list[str]] = {}
+    for order, (section, sentence) in enumerate(sentences):
+        for label in (labels := labels_in(sentence.text)):
+            in_passing = label not in subjects.setdefault(sentence.paragraph, labels)
+            mention = Mention(section, sentence.paragraph, order, sentence.page, len(labels) > 1, in_passing)
+            found.setdefault(label, []).append(mention)
+    return found
 
 
 def _condensed(sentence: str) -> str:

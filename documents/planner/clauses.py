@@ -12,7 +12,7 @@ _CLAUSE_END = re.compile(
     r"[;:；：]\s*|\s[—–]\s|—|,? (?=such as |because |in order to |so that |so as to |thereby |due to |by virtue of )"
     r"|, (?=(?:which|where|while|whereas|with|including|especially|particularly|namely|shown|illustrated|depicted|since"
     r"|as|so|thus|much like|followed by|and (?:we|the|it|is|are|thus|hence|therefore|can|has|have)) |i\.e\.|e\.g\."
-    r"|(?!assuming)[a-z]{2,}ing (?!and |or |\w+,))|，(?=并|从而|其中|即|也是|同时|包括|例如)"
+    r"|(?!assuming)[a-z]{2,}ing (?!and |or |\w+,))|，(?=并|从而|其中|即|也?是|同时|包括|例如)"
 )
 _MEANS = re.compile(
     r",? (?=by [a-z]+ing |using |via |(?:after|while) [a-z]+ing |with respect to |as well as |in addition to |unlike )"
@@ -25,7 +25,7 @@ _PHRASE_END = re.compile(
 )
 _OPEN = re.compile(
     r"\b(?:is|are|was|were|be|been|and|or|but|not|of|by|to|in|into|on|at|as|for|with|without|from|than|the|an?"
-    r"|through|about|before|after|when|while|even|both|also|only|such|first|second|third|least)$"
+    r"|through|about|before|after|when|while|even|both|also|only|such|first|second|third|least|shows?|that|cf|part)$"
 )
 """A last word that asks for more."""
 _DANGLING = re.compile(
@@ -58,7 +58,8 @@ _HANDOVER = re.compile(
     r",?(?: (?:is|are|can be|may be)(?: then)?)?(?: (?:defined|given|expressed|written))?"
     r" (?:as follows|as|by|using|via|according to(?: the \w+)?|of the form)$"
 )
-_NOT_A_TITLE = re.compile(rf"\w{{3}}\. |[∗[{{^_\ufffd]|{LABEL.pattern}")
+_PANEL = re.compile(r"^(?:\(?[a-z]\)(?:[-–]\([a-z]\))?|(?:Left|Top|Upper)(?: panel)?:) ?")
+_NOT_A_TITLE = re.compile(rf"\bet al\b|\w{{3}}\. |[∗[{{^_\ufffd]|{LABEL.pattern}")
 
 
 def shorten(sentence: str, most: int, boldly: bool = True) -> str | None:
@@ -95,14 +96,21 @@ def _heads(text: str, boldly: bool) -> Iterator[str]:
         for end in pattern.finditer(text):
             head, rest = text[: end.start()], text[end.start() :]
             whole = pattern is _DETAIL or not _ESSENTIAL.search(text, end.end())
-            if whole and is_safe(head, rest) and _stands_alone(head):
+            if whole and not _splits_list(head, rest) and is_safe(head, rest) and _stands_alone(head):
                 yield head
+
+
+def _splits_list(head: str, rest: str) -> bool:
+    """ "A, B" is no whole of "A, B, and C". The comma after an opening phrase is not a list's."""
+    before, comma, item = head.rpartition(", ")
+    opening = not VERB.search(before) and VERB.search(item)
+    return bool(re.match(",? and ", rest) and comma and not opening and len(item.split()) < 8 and " and " not in item)
 
 
 def _ends_clause(head: str, rest: str) -> bool:
     in_list = rest.startswith(", and the") and not VERB.search(rest)
-    in_list = in_list or (rest.startswith(", and ") and re.search(r"\b(?:since|because)\b.*,", head))
-    return not in_list and not (_OPEN if rest.startswith(",") else _DANGLING).search(head)
+    reason = re.match(" (?:because|due to) ", rest) and not head.endswith("ed")
+    return not in_list and not (_OPEN if rest.startswith(",") or reason else _DANGLING).search(head)
 
 
 def _ends_phrase(head: str, _: str) -> bool:
@@ -111,7 +119,7 @@ def _ends_phrase(head: str, _: str) -> bool:
 
 def _ends_predicate(head: str, rest: str) -> bool:
     second = _SECOND_VERB.sub("", rest, count=1)
-    shared = re.search(r"\b(?:both|if|when|whether|first)\b|, \w+ \w+$|(?:ed|ly)$", head) or _OPEN.search(head)
+    shared = re.search(r"\b(?:both|if|when|whether|first)\b|(?:ed|ly)$", head) or _OPEN.search(head)
     return bool(VERB.match(second) or second.startswith("able to")) and not shared
 
 
@@ -125,6 +133,7 @@ def _stands_alone(head: str) -> bool:
     """Its main clause and its last clause both have their verbs, and no list or comparison is left open."""
     *earlier, last = EMBEDDED.split(re.sub("[;:] ", " that ", head))
     unfinished = re.search(r"\b(?:first,|not only|either|on the one hand)|(?<!such )\bas \w+$", head)
+    unfinished = unfinished or re.search(r"\bthat,? (?:while|although|if|since|because|when)\b[^,]*$", head)
     has_main = main_clause(head) != head or not re.match(r"(?:Although|While|Since|Because|If|When|As)\b", head)
     closed = head.count("(") == head.count(")") and head.count("“") == head.count("”") and not unfinished
     return has_verb(head) and has_main and closed and (not earlier or bool(VERB.search(last)))
@@ -139,9 +148,13 @@ def headline(sentence: str, most: int, shown: bool = False) -> str | None:
 
 
 def _unscoped(sentence: str) -> Iterator[str]:
+    if (opening := re.match(r"(?:Across|On|In) [^,]+, (?=our |we )", sentence)) and _can_open(
+        sentence[opening.end() :]
+    ):
+        yield prose.capital(sentence[opening.end() :].rstrip("."))
     for end in _SCOPE.finditer(sentence):
         head, verb = sentence[: end.start()], VERB.search(sentence, 0, end.start())
-        simple = not EMBEDDED.search(head) and not re.search(r"\b(?:not|no|both|between|from)\b|[(,;:]", head)
+        simple = not EMBEDDED.search(head) and not re.search(r"\b(?:not|no|but|both|between|from)\b|[(,;:]", head)
         if verb and simple and len(head[verb.end() :].split()) > 3 and not _DANGLING.search(head):
             yield from [] if _ESSENTIAL.search(sentence, end.end()) else [head]
 
@@ -156,20 +169,26 @@ def introduced(lead_in: str) -> str:
 
 def caption_title(caption: str, most: int) -> str | None:
     """A caption's first sentence, or as much of its start as fits and is whole."""
-    first, panels = re.subn(
-        r"^(?:\(?[a-z]\)|(?:Left|Top|Upper)(?: panel)?:) ?", "", next(iter(prose.sentences_of(caption)), "")
-    )
+    first, panels = _PANEL.subn("", next(iter(prose.sentences_of(caption)), ""))
     first = prose.tidy(re.sub(r"(?<! and) \([a-z]\)", ",", first) if panels else first)
-    first = re.sub(r",,+", ",", re.sub(r" \([a-z]\)", "", first)).rstrip(".。")
+    first = re.sub(r",,+", ",", re.sub(r" \([a-z]\)|,? cf\b.*", "", first)).rstrip(".。")
     first = first.capitalize() if first.isupper() and first.isascii() and " " in first else first.replace(" - ", " – ")
-    starts = (first[: end.start()] for end in reversed(list(_PHRASE_END.finditer(first))))
-    phrases = [start for start in starts if prose.length(start) > 24 and not _DANGLING.search(start)]
-    for phrase in filter(
-        None, (first, shorten(first, most), *(p for p in phrases if not has_verb(p) and " where " not in p))
-    ):
-        if phrase.count("(") == phrase.count(")") and is_fit_title(phrase) and 4 <= prose.length(phrase) <= most:
-            return phrase
+    bare = _ASIDE.sub("", first)
+    for title in filter(None, (first, bare, shorten(first, most), *reversed(list(_phrases(bare))))):
+        if title.count("(") == title.count(")") and is_fit_title(title) and 4 <= prose.length(title) <= most:
+            return title
     return None
+
+
+def _phrases(name: str) -> Iterator[str]:
+    """Each start of a long name that is itself a name."""
+    for end in _PHRASE_END.finditer(name):
+        head = name[: end.start()]
+        torn = (
+            has_verb(head) or EMBEDDED.search(head) or _DANGLING.search(head) or _splits_list(head, name[end.start() :])
+        )
+        if prose.length(head) > 24 and not torn:
+            yield head
 
 
 def is_fit_title(text: str) -> bool:

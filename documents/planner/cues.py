@@ -20,7 +20,8 @@ _CUES = {
     r"|\b(?:is|was) (?:proposed|presented|developed)\b|本文将?提出|我们提出",
     "finding": r"\b(?:(?<!to )achiev|(?<!to )improv(?:e[sd]?|ements?)\b|better|best|worse|(?:higher|lower)(?!-)|faster"
     r"|slower"
-    r"|(?<!to )reduc|(?<!to )(?:increase|decrease)[sd]?\b|significantly|(?:highest|lowest|fastest|greatest)\b"
+    r"|(?<!to )reduc|(?<!to )(?:increase|decrease)[sd]?\b|significantly(?! differ)|(?:highest|lowest|fastest"
+    r"|greatest)\b"
     r"|superior|robust|associated with|(?:more|less) likely"
     r"|(?:perform|generali[sz]e|scale|work|fit|agree)\w* (?:\w+ )?(?:well|poorly)|insensitive|indistinguishable"
     r"|(?:was|were) (?:un|not )?able to|failed to|effective\b|(?:fell|rose|cuts?|saves?|removes?)\b)"
@@ -33,15 +34,18 @@ _CUES = {
     "verdict": r"\b(?:we|results?|findings|work|analysis|experiments) (?:\w+ )?(?:show|find|found|prove|suggest|observe"
     r"|indicate|conclude|demonstrate|confirm|see)(?:s|n|e?d)? that\b|\bit is (?:evident|clear|shown)\b|表明",
     "benefit": r"\b(?:provid|offer|allow|enabl|simplifi|eliminat|automat|avoid)e?s\b|\b(?:requires|needs) no\b",
-    "outlook": r"\b(?:future|we (?:next )?(?:plan|hope|intend)|limitation|remains? to|open (?:question|problem)"
+    "outlook": r"\b(?:future|room for improvement|we (?:next )?(?:plan|hope|intend)|limitation|remains? to"
+    r"|open (?:question|problem)"
     r"|further (?:work|research|stud|investig))|未来|有待|期待",
     "setup": rf"\b(?:we|were|was|are|is) {_ADVERB}(?:set|used|train(?:ed)?|ran|run|follow(?:ed)?|performed|chosen?"
     r"|generated|initiali[sz]ed|implement(?:ed)?|averaged?|selected|repeated|tested|evaluated|compared)\b"
-    r"|\bwe (?:increased?|decreased?|varied|vary|generate|employ|have (?:two|three))\b"
+    r"|\bwe (?:increased?|decreased?|varied|vary|generate|employ|applied|use the|estimate the|have (?:two|three))\b"
     r"|\b(?:was|were) (?:then )?\w+ed\b",
     "narration": rf"\bwe {_ADVERB}(?:compar|evaluat|report|examin|describ|review|conduct|perform|test|analy[sz]|discuss"
-    r"|summari|illustrat|focus|nam|plot|visuali|expect|conjectur|believ|show(?:ed)? (?:how|the|an?)|are \w+ed"
-    r"|(?:present|provide)\w* (?:\w+ ){0,4}(?:results|experiments|evidence|proofs))|\bto (?:test|evaluate|illustrate)\b"
+    r"|define|summari|illustrat|focus|nam|plot|visuali|expect|conjectur|believ|show(?:ed)? (?:how|the|an?|\w+ed)"
+    r"|are \w+ed"
+    r"|(?:present|provide)\w* (?:\w+ ){0,4}(?:results|experiments|evidence|proofs|examples?))|\bto (?:test|evaluate"
+    r"|illustrate)\b"
     r"|\bour (?:investigation|experiments?|evaluation) (?:follow|consist|use)|^there (?:is|are) (?:two|three|four)\b"
     r"|\bwe (?:note|demonstrate (?:the|our)|would like|suspect)\b|^one may ask|\b(?:question|goal|aim) is (?:whether"
     r"|to test)|本文还",

@@ -38,6 +38,7 @@ VERB = re.compile(
     rf"|their) )"  # before an object
     r")\b(?!-)"
 )
+_CHINESE_CLAUSE = re.compile(f"[{HAN}].*(?:[，。]|是|提出|可以|能够|导致|带来)|[{HAN}]{{16}}")
 EMBEDDED = re.compile(r"(?<=\w)[ ,]+(?:that|which|who|where|whether|when|if|how|why|what|because|while)\b")
 _SUBORDINATE = re.compile(r"(?i)(?:(?:al)?though|while|whereas|since|because|if|when\w*|as|once|unless|until)\b")
 _PRONOUN = re.compile(
@@ -66,7 +67,7 @@ def main_clause(text: str) -> str:
 def has_verb(text: str) -> bool:
     """Whether the main clause has a verb that we know. A first word is not one: "Reduced models"."""
     main = EMBEDDED.split(main_clause(text).lower())[0]
-    return bool(main.startswith("we ") or VERB.search(main, 1) or re.search(f"[{HAN}].*[，。]|[{HAN}]{{16}}", text))
+    return bool(main.startswith("we ") or VERB.search(main, 1) or _CHINESE_CLAUSE.search(text))
 
 
 def is_sentence(text: str) -> bool:

@@ -8,8 +8,8 @@ from .grammar import SELF
 _LABEL = re.sub(r"\?P<\w+>", "?:", LABEL.pattern)
 _YEAR = r"(?:1[89]|20)\d\d[a-z]?"
 _PART = (
-    r"(?i:(?:Sec(?:tion|t)?s?|Eq(?:uation|n)?s?|Appendix|Algorithm|Chapter|Theorem|Lemma|Proposition|Corollary"
-    r"|Definition|Remark|Assumption|Protocol|Claim|Refs?|Step|§)\.?\s*)"
+    r"(?i:(?:Sec(?:tion|t)?s?|Eq(?:uation|n)?s?|Appendix|Algorithm|Chapter|Theorem|Lemma|Proposition|Corollar(?:y|ies)"
+    r"|Definition|Remark|Assumption|Protocol|Claim|Refs?|Step|§)s?\.?\s*)"
 )
 _PLACE = rf"(?:{_LABEL}[a-h]?|{_PART}[\dIVX][\d.]*)"
 _SHOWN = r"(?:shown|seen|illustrated|depicted|described|presented|summari[sz]ed|reported|listed|noted|discussed)"
@@ -36,15 +36,16 @@ OPENERS = re.compile(
     r"|overall|(?:more )?(?:specifically|importantly)"
     r"|in (?:particular|general|summary|conclusion|short|practice|contrast)|more generally|to summari[sz]e|still|yet"
     r"|consequently|as (?:a result|expected|such|shown|can be seen|we (?:will|shall) (?:show|see))|interestingly|here"
-    r"|remarkably|crucially|in other words|in turn|in brief|intuitively|operationally|in parallel|after all"
+    r"|remarkably|crucially|of course|namely|especially|first of all|all in all|there|at its core"
+    r"|as a \w+ contribution|in other words|in turn|in brief|intuitively|operationally|in parallel|after all"
     r"|as intuition would suggest|as expected [^,]+|(?:building on|based on|motivated by|inspired by|due to) (?:this"
     r"|these)(?: \w+)?"
     r"|notably|clearly|similarly|likewise|nevertheless|nonetheless|meanwhile|recently|by contrast|on the other hand"
     r"|to this end|besides|unfortunately|afterwards|taken together|to (?:address|overcome|solve) (?:this|these) \w+)"
-    r"(?:,|(?= (?:we|the|this|these|one|it|our|an?) ))"
+    r"(?:,|(?<!there)(?= (?:we|the|this|these|one|it|our|an?) ))"
     rf"|(?:in|throughout) (?:this|the present|our) (?:{SELF}|section|chapter),?(?= (?:we|an?|the) )"
-    r"|but|and|however|thus|hence|therefore|(?:note|notice|recall) that|notice(?= the )"
-    r"|it (?:is (?:worth noting|important to note)|should be noted) that)\s+"
+    r"|but|and|however|thus|hence|therefore|(?:note|notice|recall) that|notice(?= the )|finally(?= in )"
+    r"|it (?:is (?:worth noting|important to note|easy to see|obvious)|should be noted) that)\s+"
     r"|^(?:然而|但是|因此|此外|另外|同时|首先|其次|最后|总之|可见|所以|于是|可以说|接下来|目前来看|我们知道|特别是"
     r"|还?值得(?:一提|注意)的是|可以看[到出])[,，]?"
     r"|^(?-i:[A-Z][\w -]{2,24}: (?=[A-Z]\w* ))|^[•·▪–-]\s+|^\(?\d\)\s*",  # a run-in heading, a list's marker
@@ -52,18 +53,19 @@ OPENERS = re.compile(
 )
 LINKS = re.compile(
     r"(?<=\w), (?:however|therefore|though|in contrast|on the other hand),"
-    r"|(?<=\w)(?<!and) (?:however|thus|therefore)(?= [a-z])"
+    r"|(?<=\w)(?<!and) (?:however|thus(?! far)|therefore)(?= [a-z])"
 )
 SEQUENCE = re.compile(
     r"(?<!but)(?<!and) also(?= )|(?<=^We) (?:then|now|next|first|further)(?= )|(?<!and) then(?= \w+s )"
 )
 _EVIDENCE = (
-    r"(?:(?:our|the|these|this) )?(?:[\w-]+ ){0,2}(?:results?|experiments?|findings|figures?|plots?|analysis"
+    r"(?:(?:our|the|these|this) )?(?:[\w-]+ ){0,2}(?:results?|visuali[sz]ations|curves|experiments?|findings|figures?"
+    r"|plots?|analysis"
     r"|work(?: here)?)"
 )
 REPORTING = re.compile(
     rf"(?:^(?:from|through) {_EVIDENCE}[^,]{{0,40}}?,? |^|(?<=, )|(?<=s )(?=we ))"
-    rf"(?:we|one|it (?:is|was|can be)|{_EVIDENCE}|(?-i:{_LABEL})[a-h]?)(?: have| also| further| can| clearly)* "
+    rf"(?:we|one|it (?:is|was|can be)|{_EVIDENCE}|(?-i:{_LABEL})[a-h]?)(?: have| also| further| can| should| clearly)* "
     r"(?:show[ns]?|showed|finds?|found|demonstrate[sd]?|observed?|seen?|note|concluded?|confirm(?:s|ed)?"
     r"|reveal(?:s|ed)?"
     rf"|illustrates?|indicates?|argue|noticed?|evident|clear)(?: (?:from|in) (?:{_EVIDENCE}|(?-i:{_LABEL})))? that,? "
@@ -76,7 +78,7 @@ REPORTING = re.compile(
 # What makes a sentence unfit to quote.
 NOUN_CITATION = re.compile(r"\b(?:in|of|by|from|to|see|with|as|and|like|than|follow(?:s|ing)?|unlike)\s+\[\d|^\[")
 DEBRIS = re.compile(
-    r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←⊂⊆@©\ufffd\u21e0-\u21ff\u2700-\u27bf\ue000-\uf8ff]|!!|\s-\w|see also\W*$"
+    r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←⊂⊆@©\ufffd\u21e0-\u21ff\u2700-\u27bf\ue000-\uf8ff]|!!|§|\s-\w|see also\W*$"
     r"|(?<!\b[A-Za-z] )=|=(?! \d)|\s[!?]|\.\.|https?:|www\.|\bdoi\b"
     rf"|\bet al\b|\b{_PART}\(?(?:\d|[IVX]+\b)|\b(?i:section|file) [A-Z]\d?\b"
     rf"|(?<![\d%])\(\s*(?:\d{{1,2}}|[a-h]|[ivx]+)?\s*\)"
@@ -88,6 +90,7 @@ DEBRIS = re.compile(
     r"|(?:tion|ula|ment|sis) above|appendi"
     r"|(?:this|next|previous|last) (?:section|figure|table)|aforementioned|supplementa|acknowledg|we thank|readers?\b"
     r"|(?:described|discussed|detailed|mentioned|shown|given|defined|see) (?:above|below|earlier|later)|best viewed"
+    r"|website|\bcode\b.*\b(?:available|published|released)|we (?:are|must) now"
     r"|later we|(?:calculated|obtained) above|we (?:must show|will (?:now|first|next)|pause|begin|start|turn|proceed"
     r"|recall|omit)|from (?:here|now) on|the proof\b"
     r"|the claim|next\.$|as (?:discussed|mentioned)"

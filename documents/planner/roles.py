@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..outline import Section as Role
 from ..paper.model import Section
+from .clauses import is_fit_title
 
 _CUES: dict[Role, str] = {  # the first that matches wins
     "overview": r"^abstract|^摘\s*要|zusammenfassung|résumé|resumen",
@@ -62,9 +63,11 @@ def role_by_place(share: float) -> Role:
     return "background" if share < 0.2 else "method" if share < 0.5 else "results" if share < 0.8 else "conclusion"
 
 
-def is_generic(title: str) -> bool:
-    """A heading such as "Related Work", which says nothing of this paper."""
-    return len(title.split()) <= 2 and len(title) < 22 and _cue(title) is not None
+def telling_heading(section: Section) -> str:
+    """Empty for a heading such as "Related Work", which says nothing of this paper, and for one with maths."""
+    title = section.title
+    generic = (title.isascii() and title.isalpha()) or (len(title.split()) <= 2 and len(title) < 22 and _cue(title))
+    return title if is_fit_title(title) and not generic else ""
 
 
 def _cue(title: str) -> Role | None:

@@ -7,18 +7,19 @@ from itertools import groupby
 from ..outline import Section as Role
 from ..paper.model import Equation, Visual
 from .claims import Claim, Claims, similarity
-from .clauses import is_fit_title
 from .grammar import has_verb
 from .measures import quantity
-from .roles import is_generic
+from .roles import telling_heading
 
 Pool = dict[Claim, float]
 """Claims, and how well each suits a slide."""
 REQUIRED: tuple[Role, ...] = ("background", "method", "results", "conclusion")
 FIRST, LAST = (-1, 0), (10**7, 0)
-_BRIEF_PAPER = 25
-"""Claims. With so few, even a heading such as "Method" may have to title a slide."""
+_NOTE = 16
+"""Claims. With so few, a paper has no story to pick out, and is shown section by section."""
 FOUND = {"finding", "verdict"}
+_POINTS = {"background": "problem", "method": "idea"}
+"""The cue of a claim that makes a part's point. In the other parts it is a finding."""
 _OWN = {"ours", "verdict"}
 STOPGAP = -9
 """The worth of a topic that is used only if its section would otherwise be missing."""
@@ -38,8 +39,18 @@ class Topic:
     """The title, unless a lead is worth more than nothing."""
     exhibit: Visual | Equation | None = None
     numbers: bool = False
+    needed: bool = False
+    """It gets its slide even with little to say."""
     room: int = 350
     """For its bullets, in letters."""
+
+    @property
+    def kind(self) -> str:
+        return self.exhibit.kind if isinstance(self.exhibit, Visual) else "equation" if self.exhibit else "text"
+
+    @property
+    def is_picture(self) -> bool:
+        return isinstance(self.exhibit, Visual) and not self.exhibit.rows
 
 
 def weigh(claims: Iterable[Claim], **weights: float) -> Pool:
@@ -49,6 +60,20 @@ def weigh(claims: Iterable[Claim], **weights: float) -> Pool:
 
 def reweigh(pool: Pool, **weights: float) -> Pool:
     return {c: score + sum(weights.get(cue, 0) for cue in (c.role, *sorted(c.cues))) for c, score in pool.items()}
+
+
+def note_topics(claims: Claims) -> list[Topic]:
+    """A slide for each section of a very short paper. None for a longer one, or one that lacks a part of a talk."""
+    if len(claims.body) > _NOTE or not {claim.role for claim in claims.body} >= set(REQUIRED):
+        return []
+    topics = []
+    for (index, role), own in groupby(claims.body, key=lambda claim: (claim.section, claim.role)):
+        pool, worth = weigh(own), 1 if role == "overview" else 2
+        leads = reweigh(
+            {c: -0.4 * place for place, c in enumerate(pool)}, outlook=-1, **{_POINTS.get(role, "finding"): 0.5}
+        )
+        topics.append(Topic(role, (index, next(iter(pool)).order), worth, pool, leads, needed=True))
+    return topics
 
 
 def story_topics(claims: Claims) -> Iterator[Topic]:
@@ -73,7 +98,7 @@ def story_topics(claims: Claims) -> Iterator[Topic]:
     # A paper that lacks one of the usual parts still gets each, from where such a part would be.
     for part, role in enumerate(REQUIRED):
         stretch = weigh(claims.body[part * len(claims.body) // 4 : (part + 1) * len(claims.body) // 4])
-        yield Topic(role, LAST, STOPGAP, stretch, stretch)
+        yield Topic(role, LAST, STOPGAP, stretch, stretch, needed=True)
 
 
 def _problem(abstract: list[Claim], opening: list[Claim], background: list[Claim]) -> Topic:
@@ -86,7 +111,7 @@ def _problem(abstract: list[Claim], opening: list[Claim], background: list[Claim
     }
     if len(early) < 4:
         early = weigh((c for c in background if "ours" not in c.cues), problem=0.3, background=-0.4) | early
-    return Topic("background", FIRST, 3, early, reweigh(early, problem=1.1, contrast=0.15))
+    return Topic("background", FIRST, 3, early, reweigh(early, problem=1.1, contrast=0.15), needed=True)
 
 
 def _idea(claims: Claims, summary: list[Claim], aims: list[Claim]) -> Topic:
@@ -102,7 +127,7 @@ def _idea(claims: Claims, summary: list[Claim], aims: list[Claim]) -> Topic:
     leads = {c: score - 0.6 * ("idea" not in c.cues) for c, score in leads.items()}
     if opener := next((claim for claim in summary if claim in leads and "idea" in claim.cues), None):
         leads[opener] += 0.4
-    return Topic("method", FIRST, 2.5, pool, leads)
+    return Topic("method", FIRST, 2.5, pool, leads, needed=True)
 
 
 def _findings(claims: Claims, summary: list[Claim]) -> Iterator[Topic]:
@@ -112,7 +137,11 @@ def _findings(claims: Claims, summary: list[Claim]) -> Iterator[Topic]:
 
     def measured(among: list[Claim]) -> list[Claim]:
         own = (c for c in among if c.role != "results" or c.section < 0 or "ours" in c.cues)
-        return [c for c in own if quantity(c.text) and c.score > 0.1 and not c.needs and " but " not in c.text]
+        return [
+            c
+            for c in own
+            if quantity(c.text) and (c.score > 0.1 or c in summary) and not c.needs and " but " not in c.text
+        ]
 
     numbers = measured(summary) if len(measured(summary)) > 1 else measured(summary + found + captions)
     verdicts = weigh((c for c in summary + found if "finding" in c.cues), ours=0.3, verdict=0.2, win=0.2, proposal=-0.6)
@@ -135,14 +164,14 @@ def _conclusion(claims: Claims, summary: list[Claim], aims: list[Claim]) -> Topi
     )
     ending = ending or sorted(claims.body, key=lambda claim: claim.score)[-6:]
     pool = weigh(
-        (*summary, *ending), finding=0.3, verdict=0.3, win=0.15, ours=0.15, setup=-0.4, overview=-0.35, pointer=-1
+        (*summary, *ending), finding=0.3, verdict=0.3, win=0.15, ours=0.15, setup=-0.4, overview=-0.55, pointer=-1
     )
     pool = {c: score + 0.3 * bool(c.cues & {*FOUND, "idea", "benefit", "outlook"}) for c, score in pool.items()}
     leads = reweigh(
-        pool, finding=0.3, verdict=0.15, win=0.3, ours=0.3, benefit=0.3, overview=0.25, outlook=-0.8, narration=-0.5
+        pool, finding=0.3, verdict=0.15, win=0.3, ours=0.3, benefit=0.3, overview=0.45, outlook=-1.3, narration=-0.5
     )
     leads = {claim: score + similarity(claim.vector, claims.thesis) for claim, score in leads.items()}
-    return Topic("conclusion", FIRST, 1.9, pool, leads, room=380)
+    return Topic("conclusion", FIRST, 1.9, pool, leads, needed=True, room=380)
 
 
 def section_topics(claims: Claims, stretch_length: int) -> Iterator[Topic]:
@@ -159,8 +188,8 @@ def section_topics(claims: Claims, stretch_length: int) -> Iterator[Topic]:
         if role == "discussion":
             own = [claim for claim in own if "setup" not in claim.cues]
         heading, parts = claims.vector(title), max(1, round(len(own) / stretch_length))
-        cue = {"background": "problem", "method": "idea"}.get(role, "finding")
-        name = title if is_fit_title(title) and (len(claims.body) <= _BRIEF_PAPER or not is_generic(title)) else ""
+        cue = _POINTS.get(role, "finding")
+        name = telling_heading(claims.paper.sections[index])
         for stretch in filter(None, (own[n * len(own) // parts : (n + 1) * len(own) // parts] for n in range(parts))):
             pool = weigh(stretch, ours=0.1, setup=-0.15, **{cue: 0.25})
             pool = {c: score + 0.4 * similarity(c.vector, heading) + 0.15 * (c is own[0]) for c, score in pool.items()}
@@ -168,6 +197,5 @@ def section_topics(claims: Claims, stretch_length: int) -> Iterator[Topic]:
                 min(0.85, sum(sorted(pool.values())[-3:]) / 3) + 0.1 * (role == "method") - 0.1 * (role == "background")
             )
             worth -= 0.3 * (role == "results" and sum("finding" in claim.cues for claim in pool) < 2)
-            leads = {c: score + 0.6 * similarity(c.vector, heading) for c, score in reweigh(pool, **{cue: 0.4}).items()}
-            leads = {claim: score - 0.2 for claim, score in leads.items()}
+            leads = {c: s - 0.2 + 0.6 * similarity(c.vector, heading) for c, s in reweigh(pool, **{cue: 0.4}).items()}
             yield Topic(role, (index, stretch[0].order), worth, pool, leads, name)

@@ -159,6 +159,29 @@ def test_on_a_template_bullets_are_smaller_than_their_title(sample, tmp_path):
     assert (found := [size["body"] < size["title"] for size in sizes if "body" in size]) and all(found)
 
 
+def test_a_long_title_gets_more_lines_on_a_narrow_template(tmp_path):
+    new_deck((540, 405)).save(template := tmp_path / "narrow.pptx")
+    title = "On every benchmark that we tried, the shared cache answers requests significantly faster than the disks"
+    title += " that it was built to replace"
+    deck = compose(talk(Slide("results", title, ["It is small"])), None, tmp_path / "deck.pptx", template=template)
+    assert Deck.open(deck.path).slides[1].title == title and serious(deck.path) == []
+
+
+@pytest.mark.parametrize(
+    ("formula", "kind"),
+    [
+        (r"\begin{align} a &= \frac{1}{2} \\ b &= \sum_i x_i \tag{1} \end{align}", "picture"),
+        (r"E = mc^2", "text"),
+        (r"\frac{a}{", "text"),
+        (r"\frac{\text{速度}}{2}", "text"),
+    ],
+)
+def test_a_stacked_formula_is_typeset_and_any_other_is_text(formula, kind, tmp_path):
+    deck = Deck.open(compose(talk(Slide("method", "A", equation=formula)), None, tmp_path / "deck.pptx").path)
+    shape = next(shape for shape in deck.slides[1].shapes() if shape.name in ("Equation", "Exhibit"))
+    assert (shape.kind == "picture") == (kind == "picture") and (kind == "text" or formula in shape.alt)
+
+
 def test_other_peoples_decks_as_templates(corpus, sample, tmp_path):
     outline, built = plan(sample, slides=6), 0
     for template in sorted((corpus / "decks").glob("*.pptx")):

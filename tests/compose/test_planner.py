@@ -21,6 +21,7 @@ def assert_sound(outline, paper):
     letters = [re.sub(r"\W", "", source.lower()) for source in sources]
     for text in claims(outline):
         assert text[-1] in '.。．!”")' and not re.search(r"\[\d|\w- [a-z]{4}", text)
+        assert not re.match(r"(?:They|Its|However|But|Thus|This (?:is|was|has|can))\b", text), text
         wanted = re.sub(r"\W", "", text.lower())
         assert any(all(letter in rest for letter in wanted) for rest in map(iter, letters)), text
 
@@ -33,10 +34,11 @@ def test_the_sample_becomes_a_talk(sample):
     assert len({slide.title for slide in outline.slides}) == len(outline.slides)
 
 
-@pytest.mark.parametrize("count", [5, 8, 14])
+@pytest.mark.parametrize("count", [5, 6, 8, 14])
 def test_the_number_of_slides_is_met(sample, count):
     outline = plan(sample, slides=count)
     assert len(outline.slides) + 1 == count and {slide.section for slide in outline.slides} >= REQUIRED
+    assert shortfalls(outline, sample) == []
 
 
 def test_a_short_paper_is_not_padded(sample):
@@ -73,6 +75,26 @@ def test_a_note_with_no_headings_or_figures(tmp_path):
     assert_sound(plan(paper), paper)
 
 
+def test_a_short_note_is_shown_section_by_section(tmp_path):
+    sections = {
+        "Introduction": "Owls hunt across wide fields each night. Little is known about how they choose a field.",
+        "Method": "We tagged 30 owls for one season. Each tag gave a position every minute.",
+        "Results": "Owls chose mown fields more often than meadows. The gap lasted all summer.",
+        "Conclusion": "Mowing shapes where the owls hunt. Future work should count the voles too.",
+    }
+    (tmp_path / "note.md").write_text("# Owls\n" + "".join(f"\n## {k}\n\n{v}\n" for k, v in sections.items()))
+    slides = plan(read_paper(tmp_path / "note.md")).slides
+    assert [slide.section for slide in slides] == ["background", "method", "results", "conclusion"]
+    assert all(
+        slide.title in text and slide.bullets[0] in text for slide, text in zip(slides, sections.values(), strict=True)
+    )
+
+
+def test_a_figure_is_titled_by_the_point_of_its_caption(trial):
+    titles = {slide.figure: slide.title for slide in plan(trial).slides}
+    assert titles["Figure 2"] == "Glucose falls steadily over twelve weeks"
+
+
 def test_nothing_to_quote(tmp_path):
     (tmp_path / "empty.md").write_text("# Title\n\n## Method\n\nTo do\n")
     with pytest.raises(InputError, match="no whole sentences"):
@@ -101,3 +123,4 @@ def test_every_paper_in_the_corpus(corpus):
         closing = " ".join(s.text for part in paper.sections[-2:] for s in part.sentences if not part.appendix)
         assert not closing or any(bullet[5:25] in closing for bullet in outline.slides[-1].bullets), path.name
         assert len(plan(paper, slides=18).slides) == 17, path.name
+        assert shortfalls(plan(paper, slides=6), paper) == [], path.name

@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from slideproof.documents.planner import clauses, prose
+from slideproof.documents.planner import clauses, grammar, prose
 from slideproof.documents.planner.measures import quantity
 
 
@@ -17,6 +17,13 @@ from slideproof.documents.planner.measures import quantity
         ("Smoking causes disease¹²,¹³ over 10² days.", "Smoking causes disease over 10² days."),
         ("Thus, mRNA levels rose.", "mRNA levels rose."),
         ("It is not only fast but is also small.", "It is not only fast but is also small."),
+        ("From the results we can see that the load falls.", "The load falls."),
+        (
+            "On large sites, we find that it is fast and that it is small.",
+            "On large sites, it is fast and it is small.",
+        ),
+        ("Our results suggest that the load falls.", "Our results suggest that the load falls."),
+        ("The methods tried thus far are slow.", "The methods tried thus far are slow."),
         ("因此，该方法[3]更快。", "该方法更快。"),
     ],
 )
@@ -56,6 +63,59 @@ def test_debris_is_never_quoted(sentence):
 )
 def test_a_title_is_a_whole_clause_or_nothing(sentence, title):
     assert clauses.headline(prose.tidy(sentence), 50) == title
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        (
+            "In contrast to all of the older designs, the cache handles most requests.",
+            "The cache handles most requests",
+        ),
+        ("If all of the reads repeat many times over, the cache handles most requests.", None),
+        (
+            "The cache handles most of the requests and reduces the load on the disks.",
+            "The cache handles most of the requests",
+        ),
+        (
+            "We propose a small shared template cache that needs no tuning by hand.",
+            "We propose a small shared template cache",
+        ),
+        ("We build a template cache, test its speed, and we measure its memory use.", None),
+        ("The cache first parses the whole template and then stores the result.", None),
+    ],
+)
+def test_a_cut_leaves_what_is_still_true(sentence, expected):
+    assert clauses.shorten(sentence, 45) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "dependent"),
+    [
+        ("This opens the door to larger caches.", True),
+        ("With one server, averaging inhibits this.", True),
+        ("Without any tuning, it gave the same curve.", True),
+        ("It is hard to measure the load.", False),
+        ("This paper studies caches.", False),
+    ],
+)
+def test_a_sentence_that_leans_on_another(sentence, dependent):
+    assert grammar.is_dependent(sentence) == dependent
+
+
+@pytest.mark.parametrize(
+    ("caption", "title"),
+    [
+        ("(a)-(f) Recovery times. Lower is better.", "Recovery times"),
+        (
+            "Load of the cache (dotted line), the disk (dashed line), and the network.",
+            "Load of the cache, the disk, and the network",
+        ),
+        ("Share of all solutions that come within a tenth of the best one found.", None),
+    ],
+)
+def test_a_caption_is_cut_to_a_whole_name(caption, title):
+    assert clauses.caption_title(caption, 50) == title
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,15 @@
-"""The slides that a paper's figures, tables and equations could fill, and what the paper says of each."""
+"""The slides that a paper's figures and tables could fill, and what the paper says of each."""
 
 import re
 from collections.abc import Iterator
 
 from ..outline import Section as Role
 from ..paper.model import Paper, Visual
-from .claims import Claims, Mention, similarity
-from .clauses import caption_title, introduced, is_fit_title
+from .claims import Claim, Claims, Mention, similarity
+from .clauses import caption_title
 from .cues import CUES
-from .grammar import has_verb, is_dependent
-from .prose import is_clean, sentences_of
-from .roles import is_generic
+from .prose import sentences_of
+from .roles import telling_heading
 from .topics import FOUND, Pool, Topic, reweigh
 
 _DIAGRAM = re.compile(
@@ -29,7 +28,7 @@ _ROOMS = ((864, 370), (540, 470))
 
 def visual_topics(claims: Claims) -> Iterator[Topic]:
     """A visual is worth more the more it is mentioned, the nearer it is to the thesis, and the more legible."""
-    sections = claims.paper.sections
+    sections, seen = claims.paper.sections, set[bool]()
     for rank, visual in enumerate(claims.paper.visuals):
         if any(len(cell) > _LONGEST_CELL for row in visual.rows[:4] for cell in row):
             continue
@@ -39,16 +38,19 @@ def visual_topics(claims: Claims) -> Iterator[Topic]:
         home = _home(claims, visual, diagram) or Mention(_printed_in(claims.paper, visual), 0, 10**6 + rank, 0)
         section = sections[home.section] if sections else None
         role = _role(claims, visual, home, diagram, compares)
-        name, (squint, tall) = caption_title(visual.caption, 104), _squint(visual)
+        name, (squint, tall) = caption_title(visual.caption, 104) or caption_title(visual.caption, 130), _squint(visual)
         appendix = (section and section.appendix) or not visual.label.split()[-1][0].isdigit()
         worth = 0.5 + 0.3 / (1 + rank) + similarity(claims.vector(visual.caption), claims.thesis)
         worth += 0.1 * min(len(mentions), 4) if mentions else -0.3
         worth += 0.25 * (compares if role == "results" else diagram) - 0.5 * bool(_REFERENCE.search(start))
+        if (diagram or (compares and role == "results")) and diagram not in seen and not appendix:
+            worth += 0.4 if diagram else 0.15  # the first diagram, and the first comparison, tend to be the main ones
+            seen.add(diagram)
         worth -= squint + 0.1 * (visual.kind == "table") + 0.8 * appendix
         worth -= 0.3 * (not name or bool(CUES["pointer"].search(name)))
         pool, leads = _about(claims, visual, role, home)
         leads = leads if name else {claim: score + 0.7 for claim, score in leads.items()}
-        name = name or (section.title if section and is_fit_title(section.title) else visual.label)
+        name = name or (telling_heading(section) if section and mentions else "") or visual.label
         room = 210 if squint <= 0.15 or not tall else 130 if squint < 0.5 else 0
         yield Topic(role, (home.section, home.order), worth, pool, leads, name, visual, room=room)
 
@@ -58,7 +60,7 @@ def _home(claims: Claims, visual: Visual, diagram: bool) -> Mention | None:
 
     def distance(mention: Mention) -> float:
         elsewhere = claims.roles[mention.section] != ("method" if diagram else "results")
-        return abs(mention.page - visual.page) + 1.5 * elsewhere
+        return abs(mention.page - visual.page) + 1.5 * (elsewhere + mention.in_passing)
 
     return min(claims.mentions.get(visual.label, []), key=distance, default=None)
 
@@ -86,7 +88,8 @@ def _printed_in(paper: Paper, visual: Visual) -> int:
 def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[Pool, Pool]:
     """Bullets and titles, from its caption and around each mention of it, up to where the text turns to another."""
     caption = claims.vector(visual.caption)
-    mentions = [m for m in claims.mentions.get(visual.label, []) if m is home or abs(m.page - visual.page) <= 1]
+    mentions = [m for m in claims.mentions.get(visual.label, []) if abs(m.page - visual.page) <= 1 and not m.in_passing]
+    mentions += [home] * (home.page > 0)
     places = {mention.section for mention in mentions} | {home.section, home.section + (role == "method")}
     ties = {claim: 0.95 - 0.08 * place for place, claim in enumerate(claims.in_caption(visual, role))}
     for claim in claims.body:
@@ -103,14 +106,19 @@ def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[P
         ties[claim] = max(near) + 1.4 * similarity(claim.vector, caption)
     pool = {claim: tie + 0.6 * claim.score for claim, tie in ties.items() if tie > 0.2}
     pool = reweigh(pool, ours=0.1, benefit=0.15, pointer=-0.9, outlook=-0.5, narration=-0.25)
-    if role == "results":  # a wrong point is worse than a plain caption, so only a finding gets there easily
-        pool = reweigh(pool, finding=0.35, verdict=0.3, win=0.2, setup=-0.3, narration=-0.2)
-        leads = {c: score - (0.35 if c.cues & FOUND else 1.3) for c, score in pool.items()}
-    else:
-        subject = claims.vector(next(iter(sentences_of(visual.caption)), ""))  # a title is about the whole picture
-        leads = {claim: score - 0.8 + 1.5 * similarity(claim.vector, subject) for claim, score in pool.items()}
+    if role == "results":
+        pool = reweigh(pool, finding=0.35, verdict=0.3, win=0.2, ours=0.2, setup=-0.3, narration=-0.2)
+    subject = claims.vector(next(iter(sentences_of(visual.caption)), ""))  # a title is about the whole picture
+    leads = {claim: score + similarity(claim.vector, subject) - _bar(claim, role) for claim, score in pool.items()}
     said = [claim for claim in pool if claim.section < 0 and claim.text[1:20] in visual.caption[:30]]
     return pool, leads | {claim: pool[claim] + 0.6 for claim in said}  # a caption that opens with its point
+
+
+def _bar(claim: Claim, role: Role) -> float:
+    """What a claim must score to title a visual. A wrong point is worse than a plain caption."""
+    if role != "results":
+        return 0.72
+    return 0.4 if claim.cues & FOUND else 9 if claim.cues & {"narration", "setup", "problem"} else 1.25
 
 
 def _squint(visual: Visual) -> tuple[float, bool]:
@@ -120,37 +128,5 @@ def _squint(visual: Visual) -> tuple[float, bool]:
     size = max(visual.box[2] - visual.box[0], 1), max(visual.box[3] - visual.box[1], 1)
     width, height = reversed(size) if visual.sideways else size
     zoom = max(min(across / width, down / height) for across, down in _ROOMS)
-    short = max(0, 1.85 - zoom) * 1.5 if visual.kind == "table" else max(0, 1.7 - zoom) * 0.6
+    short = max(0, 1.85 - zoom) * 2 if visual.kind == "table" else max(0, 1.7 - zoom) * 0.6
     return short, height * zoom > 280
-
-
-def equation_topics(claims: Claims) -> Iterator[Topic]:
-    """The method's early, short equations, with the sentences that introduce them."""
-    homes = {sentence.paragraph: index for index, sentence in claims.sentences}
-    for rank, equation in enumerate(claims.paper.equations):
-        home = homes.get(equation.paragraph)
-        if home is None or claims.roles[home] != "method" or claims.paper.sections[home].appendix:
-            continue
-        heading, lead_in = claims.paper.sections[home].title, claims.vector(equation.lead_in)
-        about = claims.vector(f"{equation.lead_in} {equation.text} {heading}")
-        own = claims.explaining(equation)
-        pool = {
-            claim: 0.6 * claim.score
-            + similarity(claim.vector, about)
-            + 0.6 * similarity(claim.vector, lead_in)
-            + (0.4 if claim.paragraph == equation.paragraph else 0.1)
-            + 0.55 * (claim in own)
-            for claim in (*claims.body, *own)
-            if claim.section == home and abs(claim.paragraph - equation.paragraph) <= 1
-        }
-        size = equation.box[3] - equation.box[1] if equation.box else len(equation.text)
-        if pool and size < 110:
-            place, pool = (home, max(claim.order for claim in pool)), reweigh(pool, pointer=-0.5)
-            leads = {c: score - 0.55 for c, score in pool.items() if c.paragraph <= equation.paragraph}
-            leads = reweigh(leads, glossary=-9)
-            worth = 0.45 + similarity(about, claims.thesis) + 0.5 / (1 + rank) - size / 400
-            name = heading if is_fit_title(heading) and not is_generic(heading) else ""
-            subject = introduced(equation.lead_in)
-            if 30 < len(subject) < 104 and is_clean(f"{subject}.") and not (has_verb(subject) or is_dependent(subject)):
-                name = subject
-            yield Topic("method", place, worth, pool, leads, name, equation, room=230)

@@ -25,7 +25,7 @@ def choose_title(topic: Topic, leads: Pool, claims: Claims) -> tuple[Claim | Non
     """The best claim that can be said in a title; failing that, the caption or the heading."""
     best: tuple[Claim | None, str] = None, topic.name
     floor = -9 if not topic.name else 0.9 if has_verb(topic.name) and not topic.exhibit else 0
-    shown = isinstance(topic.exhibit, Visual) and topic.role == "results"
+    shown = isinstance(topic.exhibit, Visual)
     for claim, score in sorted(leads.items(), key=lambda lead: -lead[1]):
         if score <= floor:
             break
@@ -33,14 +33,17 @@ def choose_title(topic: Topic, leads: Pool, claims: Claims) -> tuple[Claim | Non
             cost, title = found
             if (merit := score - cost - 0.3 * bool(claim.cues & {"narration", "setup"})) > floor:
                 floor, best = merit, (claim, title)
+    if topic.needed and not best[1]:  # any sentence that fits, though its verb is new to us
+        wholes = ((c, _headline(c.text, True, False)) for c in sorted(leads, key=lambda claim: -leads[claim]))
+        return next(((claim, found[1]) for claim, found in wholes if found), best)
     return best
 
 
 @lru_cache(maxsize=1024)
-def _headline(text: str, unknown_grammar: bool, shown: bool) -> tuple[float, str] | None:
+def _headline(text: str, uncut: bool, shown: bool) -> tuple[float, str] | None:
     """The least awkward title that a sentence can be cut to, with how awkward it is."""
-    if unknown_grammar:
-        titles = [text.rstrip(".")] if prose.length(text) <= TITLE_LENGTHS[-1] else []
+    if uncut:
+        titles = [text.rstrip(".。")] if prose.length(text) <= TITLE_LENGTHS[-1] else []
     else:
         titles = [title for most in TITLE_LENGTHS if (title := headline(text, most, shown))]
     alone = (title for title in titles if not is_dependent(title) and not references(title))
