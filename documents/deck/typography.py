@@ -17,6 +17,7 @@ AUTOFITS = {"noAutofit": "none", "normAutofit": "shrink", "spAutoFit": "grow"}
 INSETS = {"lIns": 91440, "tIns": 45720, "rIns": 91440, "bIns": 45720}
 _TEXT, _RUN, _BREAK, _FIELD, _RUN_STYLE = A + "t", A + "r", A + "br", A + "fld", A + "rPr"
 _PARAGRAPH_STYLE, _END_STYLE, _LINK = A + "pPr", A + "endParaRPr", A + "hlinkClick"
+_DEFAULT_STYLE = A + "defRPr"
 
 
 class Styles:
@@ -144,6 +145,8 @@ def _paragraph(element: Element, styles: Styles, linker: Linker | None) -> Parag
     own = first if first is not None and first.tag == _PARAGRAPH_STYLE else None
     level = 0 if own is None else min(8, max(0, int(number(own.get("lvl")))))
     style, inherited = styles.level(level)
+    if own is not None and len(own) and (default := own.find(_DEFAULT_STYLE)) is not None:
+        inherited = inherited | run_style(default, styles.theme)
     runs, end = [], inherited
     for child in element:
         tag = child.tag
