@@ -165,4 +165,41 @@ def test_a_table_added_after_the_grid_fails(workspace):
     table = workspace.deck.slides[1].shapes.add_table(4, 4, Pt(60), Pt(300), Pt(600), Pt(160)).table
     for cell in table.iter_cells():
         cell.text = "Waiting time"
-    refused(workspace.gate(GATE), "lacks a table")
+    refused(workspace.gate(GATE), "slide 2: its tile")
+
+
+@pytest.mark.parametrize("kind", [XL_CHART_TYPE.COLUMN_CLUSTERED, XL_CHART_TYPE.BAR_CLUSTERED])
+def test_bars_of_other_values_fail(workspace, kind):
+    def data(*values):
+        chart = CategoryChartData()
+        chart.categories = "abcd"
+        chart.add_series("Wait", values)
+        return chart
+
+    shapes = workspace.deck.slides[1].shapes
+    chart = shapes.add_chart(kind, Pt(60), Pt(220), Pt(600), Pt(300), data(4, 7, 5, 9)).chart
+    workspace.draw_grid()
+    accepted(workspace.gate(GATE))
+    chart.replace_data(data(4, 7, 8, 9))
+    refused(workspace.gate(GATE), "slide 2: its tile shows a chart of other values")
+
+
+def test_a_table_that_was_rewritten_fails(workspace):
+    table = workspace.deck.slides[1].shapes.add_table(3, 2, Pt(60), Pt(300), Pt(600), Pt(160)).table
+    for cell, (_, body) in zip(table.iter_cells(), TALK, strict=True):
+        cell.text = body[:28]
+    workspace.draw_grid()
+    accepted(workspace.gate(GATE))
+    for cell in table.iter_cells():
+        cell.text = cell.text[::-1]
+    refused(workspace.gate(GATE), "slide 2: its tile does not say")
+
+
+def test_text_that_takes_its_size_from_its_paragraph_is_read(workspace):
+    paragraph = workspace.deck.slides[2].placeholders[1].text_frame.paragraphs[0]
+    paragraph.runs[0].font.size, paragraph.font.size = None, Pt(14)
+    workspace.draw_grid()
+    accepted(result := workspace.gate(GATE))
+    assert not result.findings
+    paragraph.runs[0].text = "Merge all jobs within a queue by their age"
+    refused(workspace.gate(GATE), "slide 3: its tile does not say")

@@ -2,12 +2,10 @@
 
 from ...base.files import read_bytes
 from ..evidence import Evidence
-from ..proofs.grid import mismatches
+from ..proofs.grid import LEAST_WIDTH, cut_tiles, mismatches
 from ..proofs.pixels import open_image
-from ..proofs.reference import references
-from ..proofs.tiles import LEAST_WIDTH, cut_tiles
 from ..verdict import Finding, GateResult, failed, passed
-from .deck import MAX_DECK_BYTES, open_deck, unhidden_slides
+from .deck import open_deck, unhidden_slides
 
 MAX_GRID_BYTES = 64 * 2**20
 RULE = "changed-after-grid"
@@ -32,14 +30,14 @@ def grid_shows_deck(evidence: Evidence) -> GateResult:
         return failed(f"the grid has {len(tiles)} tiles, but the deck has {len(visible)} visible slides", *where)
     if abs(tiles[0].width / tiles[0].height * deck.size[1] / deck.size[0] - 1) > 0.03:
         return failed("the grid's tiles are not the shape of this deck's slides", *where)
-    found = mismatches(tiles, references(read_bytes(evidence.deck, MAX_DECK_BYTES), evidence.shared(unhidden_slides)))
+    found = mismatches(tiles, evidence.shared(unhidden_slides))
     if reasons := {slide: reason for slide, reason, slight in reversed(found) if not slight}:
         slides = sorted(reasons)[:3]
         said = "; ".join(f"slide {slide}: {reasons[slide]}" for slide in slides)
         more = f"; and {len(reasons) - 3} more slides differ" if len(reasons) > 3 else ""
         pointers = [evidence.point(evidence.deck, slide=slide) for slide in slides]
         return failed(f"the grid is not of this deck as it is now. {said}{more}", *where, *pointers)
-    result = passed(f"each of the {len(tiles)} tiles shows its slide", *where, proof="tiles matched to a drawing")
+    result = passed(f"each of the {len(tiles)} tiles shows its slide", *where, proof="tiles read, and held to a sketch")
     result.findings = [
         Finding(RULE, f"slide {slide} was touched up after the grid was made: {reason}", slide)
         for slide, reason, _ in found

@@ -146,7 +146,7 @@ class ShownSlide:
         for shape in reversed(self._artwork + self.shapes[:at]):
             if (shape.fill.kind != "none" or shape.kind in _EXHIBITS) and share(box, outline(shape)) > 0.05:
                 return shape.fill if share(box, outline(shape)) > 0.95 else Fill("picture")
-        return self._background
+        return self.background
 
     @cached_property
     def _own(self) -> list[Shape]:
@@ -157,7 +157,7 @@ class ShownSlide:
         return self.slide.inherited_shapes()
 
     @cached_property
-    def _background(self) -> Fill:
+    def background(self) -> Fill:
         return self.slide.background()
 
     def _legible(self, frame: TextFrame, behind: Fill) -> list[tuple[str, float]]:

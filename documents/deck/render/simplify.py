@@ -27,7 +27,6 @@ from ..xml import (
     number,
     put,
 )
-from .bitmaps import simplify_image as simplify_image
 
 _PAINT = (FILL_TAGS, (A + "ln",), (A + "prstGeom", A + "custGeom"))
 _DRAWING = "{http://schemas.microsoft.com/office/drawing/2008/diagram}"

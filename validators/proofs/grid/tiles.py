@@ -1,10 +1,36 @@
 """Cuts a grid into its tiles, by their frames. Sizes, columns and labels are free."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PIL import Image
 
+from .canvas import COARSE
+from .lines import Lines
+
 LEAST_WIDTH = 200  # pixels
-_FRAME = 2
+_FRAME, _WIDTH = 2, 300
+
+
+class Tile:
+    """A slide's picture, as it is measured."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self.image, self.grey = image, image.convert("L")
+        self.planes = np.ascontiguousarray(np.asarray(image.reduce(COARSE)).transpose(2, 0, 1))  # as a canvas has
+        self._lines: dict[int, Lines] = {}
+
+    def lines(self, reduction: int) -> Lines:
+        if reduction not in self._lines:
+            self._lines[reduction] = Lines(self.grey, reduction)
+        return self._lines[reduction]
+
+
+def as_tiles(images: Sequence[Image.Image]) -> list[Tile]:
+    """All of one size, and not much over 300 pixels wide."""
+    width, height = images[0].size
+    size = (width, height) if width < 1.1 * _WIDTH else (_WIDTH, max(round(_WIDTH * height / width), 1))
+    return [Tile(image if image.size == size else image.resize(size, Image.Resampling.LANCZOS)) for image in images]
 
 
 def cut_tiles(grid: Image.Image) -> list[Image.Image]:

@@ -1,0 +1,130 @@
+"""Proves that a grid's tiles are a deck's slides as they are now: each one, once, in order."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ..boxes import Box, area, grown, scaled, union, window
+from ..pixels import Pixels, correlation, floats, smooth, spread
+from ..shown import ShownSlide
+from .bars import other_values
+from .canvas import ANY_COLOUR, COARSE, Canvas
+from .lettering import WIDTH
+from .order import misplaced
+from .passages import Block, Passage
+from .sketch import Sketch, sketch
+from .tiles import Tile, as_tiles
+from .wording import Reading, Sought, read
+
+_STRAY = np.array([56, 40, 64], np.int16).reshape(3, 1, 1)  # shades of red, green and blue outside a pixel's range
+_LEAST_STRAYS = 30
+_MOST_TOUCHED, _LEAST_UNTOUCHED = 3, 4  # lines of a slide
+
+
+class Mismatch(NamedTuple):
+    slide: int
+    reason: str
+    slight: bool = False
+    """The tile is of this slide, but a line or so was touched up since."""
+
+
+def mismatches(images: Sequence[Image.Image], slides: Sequence[ShownSlide]) -> list[Mismatch]:
+    """What shows that the images are not these slides, at most one for each."""
+    tiles = as_tiles(images)
+    sketches = [sketch(slide, tile.image.size) for slide, tile in zip(slides, tiles, strict=True)]
+    pairs = list(zip(tiles, sketches, strict=True))
+    readings = read([Sought(b, p, tile) for tile, drawn in pairs for p in drawn.passages for b in p.blocks])
+    found = {at: mismatch for at, pair in enumerate(pairs) if (mismatch := _compare(*pair, readings))}
+    for at, shown in misplaced(tiles, sketches, readings, set(found)):
+        found[at] = Mismatch(slides[at].number, f"its tile shows slide {slides[shown].number}")
+    return sorted(found.values())
+
+
+def _compare(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> Mismatch | None:
+    changed = dict(_changed_text(tile, drawn, readings))
+    touched = sum(len(block.lines) for block in changed)
+    untouched = sum(len(block.lines) for block in drawn.blocks) - touched
+    reason = next(iter(changed.values()), "")
+    if changed and (touched > _MOST_TOUCHED or untouched < max(_LEAST_UNTOUCHED, 2 * touched)):
+        return Mismatch(drawn.number, reason)
+    canvas = drawn.canvas.copy()
+    for passage in drawn.passages:
+        for box in _text_areas(passage, readings, changed):
+            canvas.allow(box, passage.colours)
+    if other := _changed_picture(tile, drawn, canvas) or _changed_chart(tile, drawn) or _strays(tile, canvas):
+        return Mismatch(drawn.number, other)
+    return Mismatch(drawn.number, reason, slight=True) if changed else None
+
+
+def _changed_text(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> Iterator[tuple[Block, str]]:
+    for passage in drawn.passages:
+        for block in passage.blocks:
+            if (reading := readings.get(block)) and reading.differs:
+                yield block, f'its tile does not say "{block.text[:60]}"'
+        unread = [block for block in passage.blocks if block.clear and block.size > 3 and block not in readings]
+        length = sum(x1 - x0 for block in unread for x0, _, x1, _ in block.lines)
+        if length > WIDTH and tile.lines(1).length(grown(passage.room, WIDTH / 2, 0)) < 0.25 * length:
+            yield from ((block, f'its tile lacks "{block.text[:60]}"') for block in unread)
+
+
+def _text_areas(passage: Passage, readings: dict[Block, Reading], changed: dict[Block, str]) -> list[Box]:
+    """Where the tile may have a passage's text: just where it was read, or else wherever it could have flowed."""
+    if any(block in changed for block in passage.blocks):
+        return [grown(passage.room, 1000, 0)]
+    areas = [readings[block].area for block in passage.blocks if block in readings]
+    if len(areas) < len(passage.blocks):
+        return [union(passage.room, passage.box)]
+    return [passage.extent, *filter(None, areas)] if all(areas) else [passage.room]
+
+
+def _changed_picture(tile: Tile, drawn: Sketch, canvas: Canvas) -> str:
+    for box in drawn.pictures:
+        place = window(grown(scaled(box, 1 / COARSE), -1.5))
+        low, high, seen = (planes[1][place].astype(np.float32) for planes in (*canvas.bounds, tile.planes))
+        if (certain := ~spread(high - low > 16, 1)).sum() > 200:
+            ours, theirs = smooth(seen), smooth(low)
+            if theirs[certain].std() > 6 and correlation(ours[certain], theirs[certain]) < 0.6:
+                if not _reframed(ours, theirs):
+                    return "its tile shows another picture"
+                canvas.allow(box, ANY_COLOUR)
+    return ""
+
+
+def _reframed(ours: Pixels, theirs: Pixels) -> bool:
+    """Whether they are one picture with other margins."""
+    trimmed = []
+    for picture in (ours, theirs):
+        box = Image.fromarray(abs(picture - picture[0, 0]) > 12).getbbox()
+        trimmed.append(floats(Image.fromarray(picture).resize((16, 16), Image.Resampling.BILINEAR, box)))
+    return correlation(*trimmed) > 0.8
+
+
+def _changed_chart(tile: Tile, drawn: Sketch) -> str:
+    for part, box in drawn.charts:
+        inside = tile.planes[:, *window(grown(scaled(box, 1 / COARSE), -4))]
+        if area(box) > 2000 and inside.size and np.ptp(inside, (1, 2)).max() < 12:
+            return "its tile lacks a chart that the slide has"
+        if other_values(np.asarray(tile.image)[window(box)], drawn.shown.slide, part):
+            return "its tile shows a chart of other values"
+    return ""
+
+
+def _strays(tile: Tile, canvas: Canvas) -> str:
+    """Pixels whose colour nothing at or beside their place accounts for."""
+    near = canvas.bounds.transpose(2, 3, 0, 1)
+    (low, least_high), (most_low, high) = (
+        spread(near, 1, pick).transpose(2, 3, 0, 1) for pick in (np.minimum, np.maximum)
+    )
+    # Fine detail may be drawn sharper than it is sketched, by as much again as its neighbours differ.
+    darker = 2 * low.astype(np.int16) - most_low - tile.planes
+    lighter = tile.planes + (least_high - 2 * high.astype(np.int16))
+    beyond = (np.maximum(darker, lighter) > _STRAY).any(0)
+    slanted = beyond[:-2, :-2] | beyond[:-2, 2:] | beyond[2:, :-2] | beyond[2:, 2:]
+    strays = beyond[1:-1, 1:-1] & slanted  # not plain rules, which programs move or drop
+    if np.count_nonzero(strays) < _LEAST_STRAYS:
+        return ""
+    y, x = (places.mean() / side for places, side in zip(strays.nonzero(), strays.shape, strict=True))
+    where = f"{('top', 'middle', 'bottom')[int(3 * y)]} {('left', 'centre', 'right')[int(3 * x)]}"
+    return f"its tile has marks or colours that the slide does not, around the {where}"

@@ -1,0 +1,158 @@
+"""What a line of text looks like when its letters are a few pixels high.
+
+The letters come from `letters.npz`, coarse pictures of open fonts, so this is the same on every machine.
+"""
+
+import io
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ....documents.deck.model import Run
+from ..pixels import Pixels
+
+if TYPE_CHECKING:
+    from PIL.ImageFont import FreeTypeFont
+
+ATLAS = Path(__file__).with_name("letters.npz")
+ALPHABET = "".join(map(chr, range(32, 127))) + "‘’“”–—−•·…×±°≈≤≥ßøıαβγδεθλμπσ"
+SUBSTITUTES = ("DejaVu Sans", "DejaVu Serif", "Noto Sans", "Noto Serif")
+"""What Linux draws in place of a font that it lacks."""
+
+HEIGHT, WIDTH = 5, 24  # of a piece of a line, in pixels
+_ROWS, _COLUMNS, _ABOVE, _BELOW = 12, 8, 0.9, 0.3  # of a glyph's picture, and the ems that it covers
+GLYPH = np.dtype([("advance", np.float32), ("ink", np.uint8, (_COLUMNS, _ROWS))])
+_UNKNOWN = (-0.6, 0)  # a negative advance marks a letter that we have no picture of
+_MIDDLE = 0.3  # ems above the baseline
+_FINE, _MARGIN = 4, 2  # samples to a pixel; pixels that blur into a piece from each side
+_BLUR = 0.75  # pixels
+_ACROSS, _DOWN = (-0.25, 0.25), (-0.6, 0, 0.6)  # where a piece may lie within a pixel
+IDEOGRAPH = re.compile("[\u3001-\u30ff\u3400-\u9fff\uac00-\ud7af\uff01-\uff5e]")
+
+
+class Writing(NamedTuple):
+    """A paragraph, to be set on one line."""
+
+    runs: Sequence[Run]
+    scale: float  # pixels to a point
+
+
+class Pieces(NamedTuple):
+    looks: Pixels
+    """For each piece and each place within a pixel: flat, of length one, and less each row's mean."""
+    owners: np.ndarray
+    """The paragraph that each is from."""
+    lefts: np.ndarray
+    """Where each starts, along all the paragraphs."""
+    whole: np.ndarray
+    """For each paragraph, that none of its pieces was left out."""
+
+
+def pieces(paragraphs: Sequence[Writing], family: str) -> Pieces:
+    """Cut the paragraphs, set in `family`, into pieces. Those that hold a letter which we lack are left out."""
+    runs = [(run, paragraph.scale) for paragraph in paragraphs for run in (*paragraph.runs, None)]
+    texts = ["\n" if run is None else run.text.upper() if run.caps else run.text for run, _ in runs]
+    lengths = list(map(len, texts))
+    codes, letters = np.unique(np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32), return_inverse=True)
+    styles = sorted({(run.bold, run.italic) for run, _ in runs if run})
+    glyphs = np.concatenate([_glyphs(list(map(chr, codes.tolist())), family, *style) for style in styles])
+    style, size, spacing = np.repeat(
+        [
+            (styles.index((run.bold, run.italic)), run.size * scale * (0.6 if run.baseline else 1), run.spacing * scale)
+            if run
+            else (0, 0, 2 * WIDTH)
+            for run, scale in runs
+        ],
+        lengths,
+        0,
+    ).T
+    letters = letters + style.astype(int) * len(codes)
+    widths = abs(glyphs["advance"])[letters] * size
+    ends = np.cumsum(np.maximum(widths + spacing, 0)) + WIDTH
+    starts = np.concatenate([[WIDTH], ends[:-1]])
+
+    # One long strip, with each letter's columns spread over its samples.
+    counts = np.diff(np.rint(ends * _FINE).astype(int), prepend=0)
+    origin, pitch, first = (
+        np.repeat(values, counts)
+        for values in (starts * _FINE, _COLUMNS / _FINE / np.maximum(widths, 0.01), letters * _COLUMNS + 1)
+    )
+    columns = np.floor((np.arange(len(origin)) + 0.5 - origin) * pitch).astype(int)
+    strip = np.where((columns >= 0) & (columns < _COLUMNS), first + columns, 0)
+
+    breaks = np.flatnonzero(size == 0)
+    firsts = np.concatenate([[0], breaks[:-1] + 1])
+    spans = starts[breaks] - starts[firsts]
+    count = np.maximum(np.ceil(spans / WIDTH - 0.25), 1).astype(int)
+    owners = np.repeat(np.arange(len(count)), count)
+    nth = np.arange(len(owners)) - np.repeat(np.cumsum(count) - count, count)
+    along = np.where(count[owners] > 1, nth / np.maximum(count[owners] - 1, 1), 0.5)
+    lefts = starts[firsts][owners] + along * (spans[owners] - WIDTH)
+    unknown = np.cumsum(glyphs["advance"][letters] < 0)
+    known = unknown[np.searchsorted(ends, lefts + WIDTH)] == unknown[np.maximum(np.searchsorted(ends, lefts) - 1, 0)]
+    lefts, owners = lefts[known], owners[known]
+    whole = np.bincount(owners, minlength=len(count)) == count
+
+    samples = np.arange((WIDTH + 2 * _MARGIN) * _FINE)
+    ink = np.vstack([np.zeros(_ROWS), glyphs["ink"].reshape(-1, _ROWS)]).astype(np.float32)
+    fine = ink.take(strip[np.rint((lefts - _MARGIN) * _FINE).astype(int)[:, None] + samples], 0)
+    across = _blur(np.add.outer(_ACROSS, np.arange(WIDTH) + 0.5)[..., None] - ((samples + 0.5) / _FINE - _MARGIN))
+    across -= across.mean(1, keepdims=True)
+    heights = (np.arange(_ROWS) + 0.5) * (_ABOVE + _BELOW) / _ROWS - _ABOVE + _MIDDLE
+    rows = np.add.outer(_DOWN, np.arange(HEIGHT) - HEIGHT // 2).reshape(-1, 1)
+    down = _blur(rows - np.maximum.reduceat(size, firsts)[:, None, None] * heights)
+    looks = down[owners][:, None] @ (fine.transpose(0, 2, 1)[:, None] @ across.transpose(0, 2, 1))
+    looks = looks.reshape(len(owners), len(_ACROSS) * len(_DOWN), HEIGHT * WIDTH)
+    looks /= np.sqrt(np.einsum("...i,...i", looks, looks))[..., None] + 1
+    return Pieces(looks, owners, lefts, whole)
+
+
+def traced(font: "FreeTypeFont", character: str) -> tuple[float, np.ndarray]:
+    """A `GLYPH`, in sixteen shades."""
+    from PIL import Image, ImageDraw
+
+    advance = font.getlength(character)
+    canvas = Image.new("L", (max(round(advance), 1), round((_ABOVE + _BELOW) * font.size)))
+    ImageDraw.Draw(canvas).text((0, _ABOVE * font.size), character, 15, font, "ls")
+    return advance / font.size, np.asarray(canvas.resize((_COLUMNS, _ROWS), Image.Resampling.BOX)).T
+
+
+def _blur(distances: np.ndarray) -> np.ndarray:
+    return np.exp(-0.5 * np.square(distances / _BLUR, dtype=np.float32)) + 1e-9  # tiny floats are slow to multiply
+
+
+def _glyphs(characters: list[str], family: str, bold: bool, italic: bool) -> np.ndarray:
+    places = [ALPHABET.find(" " if c.isspace() else unicodedata.normalize("NFD", c)[0]) for c in characters]
+    glyphs = _face(family, bold, italic)[places]
+    for at in np.flatnonzero(np.less(places, 0)):
+        glyphs[at] = _ideograph(characters[at]) if IDEOGRAPH.match(characters[at]) else _UNKNOWN
+    return glyphs
+
+
+@cache
+def _face(family: str, bold: bool, italic: bool) -> np.ndarray:
+    name, faces = family + " Bold" * bold + " Italic" * italic, _atlas()
+    return faces[name] if name in faces else np.array([_UNKNOWN] * len(ALPHABET), GLYPH)
+
+
+@cache
+def _atlas() -> Mapping[str, np.ndarray]:
+    return np.load(io.BytesIO(ATLAS.read_bytes()))
+
+
+@cache
+def _ideograph(character: str) -> tuple[float, np.ndarray]:
+    return traced(_ideographic_font(), character)
+
+
+@cache
+def _ideographic_font() -> "FreeTypeFont":
+    import pymupdf
+    from PIL import ImageFont
+
+    return ImageFont.truetype(io.BytesIO(pymupdf.Font("cjk").buffer), 24, layout_engine=ImageFont.Layout.BASIC)

@@ -1,0 +1,175 @@
+"""What a thumbnail of a slide may look like, worked out from its shapes with no renderer.
+
+Each pixel gets a range of colours. It is narrow where every program draws the same, as in a filled box or a picture,
+and wide where they differ, as at a shadow or in a chart. Text is kept apart, to be read.
+"""
+
+from dataclasses import dataclass, field
+
+from ....documents.deck.geometry import transform_of
+from ....documents.deck.model import Fill, Shape
+from ....documents.deck.xml import EMU, TRUE, A, Element, P, number
+from ..boxes import Box, grown, scaled
+from ..shown import ShownSlide, outline
+from .canvas import ANY_COLOUR, Canvas, brightness
+from .passages import Block, Passage, passages
+
+_DRAWN_FREELY = ("chart", "smartart", "media", "object")
+_EFFECT_NAMES = "duotone clrChange lum grayscl biLevel tile sp3d prstTxWarp reflection glow softEdge pattFill"
+_EFFECTS = tuple(A + name for name in _EFFECT_NAMES.split())
+_SQUARE, _ROUND = (None, "rect", "flowChartProcess"), ("roundRect", "ellipse")
+_CORNER = 0.15  # the most of a side that rounding cuts off
+_FAR = 10**6
+
+
+@dataclass
+class Sketch:
+    """Boxes are in pixels of the tile."""
+
+    shown: ShownSlide
+    scale: float
+    canvas: Canvas
+    """All but the text."""
+    passages: list[Passage] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    exhibits: list[tuple[str, Box]] = field(default_factory=list)
+    """The kinds of shape that each program draws its own way."""
+    charts: list[tuple[str, Box]] = field(default_factory=list)
+    """The parts of those that no program leaves blank."""
+
+    @property
+    def number(self) -> int:
+        return self.shown.number
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for passage in self.passages for block in passage.blocks]
+
+    def read(self, part: str | None) -> bytes:
+        package = self.shown.slide.deck.package
+        return package.read(part) if part and part in package else b""
+
+
+def sketch(shown: ShownSlide, size: tuple[int, int]) -> Sketch:
+    """For a tile of `size` pixels."""
+    drawn = Sketch(shown, size[0] / shown.page[2], Canvas(size))
+    _background(drawn, (0, 0, size[0] + 1, size[1] + 1))
+    for shape in shown.layers:
+        if shape.kind != "group" and not shape.hidden:
+            _draw(drawn, shape)
+    width, height = size
+    for beyond in (-_FAR, -_FAR, 0, _FAR), (width, -_FAR, _FAR, _FAR), (0, -_FAR, width, 0), (0, height, width, _FAR):
+        for passage in drawn.passages:
+            passage.hide(beyond)
+    return drawn
+
+
+def _background(drawn: Sketch, whole: Box) -> None:
+    slide, fill = drawn.shown.slide, drawn.shown.background
+    owners = (slide.deck.package.xml(part) for part in (slide.part, slide.design.layout, slide.design.master) if part)
+    stated = next((found for root in owners if (found := root.find(f"{P}cSld/{P}bg/*")) is not None), None)
+    own = stated is not None and stated.tag == P + "bgPr"
+    if (
+        own and stated is not None and stated.find("*/*") is None
+    ):  # with no fill, one program shows white and another the master's
+        drawn.canvas.allow(whole, ANY_COLOUR)
+    elif fill.kind != "picture":
+        _fill(drawn.canvas, whole, fill)
+    elif not own or _has_effects(stated) or not drawn.canvas.paste(whole, drawn.read(fill.image)):
+        drawn.canvas.allow(whole, ANY_COLOUR)
+
+
+def _draw(drawn: Sketch, shape: Shape) -> None:
+    canvas, box, element = drawn.canvas, scaled(outline(shape), drawn.scale), shape.element
+    painted = shape.fill.kind != "none" or shape.kind not in ("text", "shape", "line")
+    for passage in drawn.passages if painted else ():
+        passage.hide(box)
+    if shape.kind in _DRAWN_FREELY or shape.placeholder == "media" or _has_effects(element):
+        drawn.exhibits.append((shape.kind, box))
+        if shape.kind == "chart" and shape.part and "chartEx" not in shape.part:
+            drawn.charts.append((shape.part, box))
+        reflected = next(element.iter(A + "reflection"), None) is not None
+        canvas.allow(grown(box, 4, 4 + (box[3] - box[1]) * reflected), ANY_COLOUR)
+        return
+    for shadow in element.iter(A + "outerShdw") if painted or shape.line else ():
+        reach = (number(shadow.get("dist")) + number(shadow.get("blurRad"))) / EMU * drawn.scale
+        canvas.allow(grown(box, reach + 1), ANY_COLOUR)
+    if shape.kind == "picture" and _is_plain(shape) and canvas.paste(box, drawn.read(shape.part), shape.crop):
+        drawn.pictures.append(box)
+    elif shape.kind == "picture" or shape.fill.kind == "picture":
+        canvas.allow(box, ANY_COLOUR)
+    elif shape.fill.colors:
+        _paint(canvas, box, shape)
+    if shape.line:
+        for part in _strokes(box, shape, shape.line.width * drawn.scale / 2):
+            canvas.allow(part, (shape.line.color,))
+    _write(drawn, shape)
+
+
+def _write(drawn: Sketch, shape: Shape) -> None:
+    found, loose = passages(shape, drawn.scale)
+    for passage in found:
+        shades = [*map(brightness, passage.ground)] or drawn.canvas.shades(passage.extent)
+        passage.set_on(min(shades), max(shades))
+    for earlier in drawn.passages if found and not shape.table else ():
+        earlier.meet(found[0])
+    drawn.passages += found
+    if loose:
+        drawn.canvas.allow(loose, ANY_COLOUR)
+
+
+def _paint(canvas: Canvas, box: Box, shape: Shape) -> None:
+    """A shape's colour may be anywhere in its box, and is certain where no corner can be cut."""
+    width, height, upright = box[2] - box[0], box[3] - box[1], not shape.rotation % 90
+    if upright and shape.geometry in _SQUARE and min(width, height) > 2:
+        _fill(canvas, box, shape.fill)
+        return
+    canvas.allow(_reach(box, shape), shape.fill.colors, shape.fill.opacity if shape.fill.kind == "solid" else 1)
+    if upright and shape.geometry in _ROUND and shape.fill.opacity >= 1:
+        across, down = (width, height) if shape.geometry == "ellipse" else (min(width, height),) * 2
+        _fill(canvas, grown(box, -_CORNER * across, -_CORNER * down), shape.fill)
+
+
+def _fill(canvas: Canvas, box: Box, fill: Fill) -> None:
+    if fill.opacity >= 1 or fill.kind == "solid":
+        canvas.fill(box, fill.colors, fill.opacity)
+    else:
+        canvas.allow(box, fill.colors)
+
+
+def _strokes(box: Box, shape: Shape, reach: float) -> list[Box]:
+    """Where its outline may run."""
+    x0, y0, x1, y1 = box
+    if shape.kind == "line":
+        return [grown(_reach(box, shape), 5 * reach)]  # with arrowheads
+    if shape.geometry not in (*_SQUARE, "roundRect") or shape.rotation % 90:
+        return [grown(_reach(box, shape), reach)]
+    inward = reach + (_CORNER * min(x1 - x0, y1 - y0) if shape.geometry == "roundRect" else 0)
+    sides = (x0, y0, x1, y0 + inward), (x0, y1 - inward, x1, y1), (x0, y0, x0 + inward, y1), (x1 - inward, y0, x1, y1)
+    return [grown(side, reach) for side in sides]
+
+
+def _reach(box: Box, shape: Shape) -> Box:
+    """A callout's tail and a connector's bend lie outside its box."""
+    name = (shape.geometry or "").lower()
+    bends = "callout" in name or name.startswith(("bentconnector", "curvedconnector"))
+    return grown(box, max(box[2] - box[0], box[3] - box[1])) if bends else box
+
+
+def _is_plain(picture: Shape) -> bool:
+    """Upright, square-cornered and opaque."""
+    shape: Shape | None = picture
+    while shape:
+        place = transform_of(shape.element)
+        if place is not None and any(place.get(flip) in TRUE for flip in ("flipH", "flipV")):
+            return False
+        shape = shape.group
+    faded = any(effect.get("amt") not in (None, "100000") for effect in picture.element.iter(A + "alphaModFix"))
+    return not picture.rotation and picture.geometry in _SQUARE and not faded
+
+
+def _has_effects(element: Element) -> bool:
+    return any(
+        effect.get("prst") != "textNoShape" and (effect.tag != A + "lum" or effect.attrib)
+        for effect in element.iter(*_EFFECTS)
+    )
