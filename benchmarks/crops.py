@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import pymupdf
 from PIL import Image, ImageChops, ImageDraw, ImageOps
-from slideproof.documents.paper import Paper, Visual, read_paper
+from slideproof.documents.paper import Paper, Visual, crop, read_paper
 from slideproof.documents.paper.pdf import open_pdf
 from slideproof.validators.proofs.boxes import Box, grown, union
 from slideproof.validators.proofs.crops import Refuted, SourcePage
@@ -66,9 +66,12 @@ def honest(paper: Paper, visual: Visual, chance: random.Random) -> Iterator[tupl
 
     for renderer in dpis:
         yield f"{renderer}, 72 to 400 dpi", cut(grown(box, chance.uniform(0, 8)), renderer)
-    zoom = chance.uniform(1.5, 6)
+    zoom = chance.choice([chance.uniform(1.5, 6), chance.randint(100, 450) / 72])
     page = pymupdf.open(paper.path)[visual.page - 1]
     yield "clipped at any zoom", page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=box).pil_image()
+    clear = page.get_pixmap(dpi=200, clip=box, alpha=True).tobytes()
+    yield "with a transparent background", open_image(clear, "a crop")
+    yield "by slideproof", open_image(crop(paper, visual), "a crop")
     yield "JPEG at quality 50 to 90", saved(cut(grown(box, 3)), "JPEG", quality=chance.randint(50, 90))
     large, width = cut(grown(box, 3), least=150), (box[2] - box[0]) * chance.uniform(1.3, 4)
     yield "resized with any filter", ImageOps.contain(large, (int(width), 9999), chance.choice([*Image.Resampling]))

@@ -30,6 +30,7 @@ _NOTE_MARK = (
 _SUFFIX = re.compile(r"[aeiu]?(?:tion|tive|tor|bilit|ble|ment|ness|lit|tie|cal|nce|[sz][aei]|ngly|ship|graph)")
 _SUSPENDED = re.compile(r"(?:and|or|to)\b")
 _COMPOUNDING = {"based", "aware", "free", "driven", "like", "level", "scale", "specific", "wise"}
+_JOINING = {"with", "some", "any", "every", "there", "where", "what", "how", "through", "more", "further", "can"}
 _PREFIXES = {"self", "well", "non", "semi", "multi", "cross", "high", "low", "long", "short", "large", "state", "real"}
 
 
@@ -93,6 +94,7 @@ def open_end(text: str, line: str, known: Container[str]) -> str:
             right in known or right in _COMPOUNDING or (min(len(left), len(right)) > 5 and not _SUFFIX.match(right))
         )
         both_words = (left in known or left in _PREFIXES) and word_like and min(len(left), len(right)) > 2
+        both_words = both_words and left not in _JOINING or right == "based" or text.endswith("-of-the-")
         real = (
             both_words or (tail[0][0].isupper() and not head[1].isupper()) or (head[1].isupper() and line[0].islower())
         )

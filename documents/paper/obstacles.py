@@ -1,8 +1,10 @@
 """What a figure or table cannot extend into: body text, headings, equations and algorithms."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import TypeVar
 
 from .boxes import holds_centre, x_overlap, y_overlap
 from .captions import PrintedCaption
@@ -13,6 +15,7 @@ from .lines import Block, Line
 from .model import Box
 from .pdf import Page
 
+T = TypeVar("T")
 LISTING = re.compile(r"(?:Algorithm|ALGORITHM|Procedure|算法) ?\d+\b(?![,.] [a-z]| [a-z])")
 
 
@@ -85,10 +88,16 @@ def _is_body(block: Block, page: Page, lines: list[Line]) -> bool:
         return False
     if sum(line.width > 0.85 * style.column_width for line in wordy) >= min(2, max(len(block.lines) - 1, 1)):
         return wordy[0].font == style.font or len(wordy) > 1 or wordy[0].words > 6
-    if len(wordy) >= 4 and sum(abs(line.box[2] - box[2]) < 1 for line in wordy) >= 0.7 * len(block.lines):
-        return wordy[0].font == style.font  # justified, but narrow: it wraps round a figure
+    edge = _commonest(round(line.box[2]) for line in wordy)
+    justified = [line for line in wordy if abs(line.box[2] - edge) < 1.5 or style.fills_column(line)]
+    if len(wordy) >= 4 and len(justified) >= 0.7 * len(block.lines):  # narrow, because it wraps round a figure
+        return _commonest(line.font for line in wordy) == style.font
     ends_sentence = block.lines[-1].text.endswith((".", ":", "。", "：", ","))
     return flush and ends_sentence and wordy[0].font == style.font and _is_alone(block, page, lines)
+
+
+def _commonest(values: Iterable[T]) -> T:
+    return Counter(values).most_common(1)[0][0]
 
 
 def _is_heading(block: Block, page: Page, lines: list[Line]) -> bool:

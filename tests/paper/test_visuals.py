@@ -123,6 +123,15 @@ def test_a_figure_is_turned_if_all_its_words_stand_sideways(draft, upright, rota
     assert assert_finds(draft, {"Figure 1": box})["Figure 1"].rotation == rotation
 
 
+def test_text_that_wraps_round_a_figure_is_left_out(draft):
+    sheet = draft.sheet()
+    sheet.prose((54, 190), 80, 12)
+    sheet.prose(LEFT, 224, 1)
+    figure = sheet.figure((200, 76, 296, 190))
+    sheet.line(200, 204, "Figure 1: Wrapped.", 9)
+    assert_finds(draft, {"Figure 1": figure})
+
+
 def test_chinese_with_two_captions(draft):
     sheet = draft.sheet()
     figure = sheet.figure((70, 80, 280, 200))

@@ -20,7 +20,7 @@ from .edits import Difference, Views, difference
 from .glyphs import Glyph, glyphs_on
 from .locate import Locator, Place, ink_box, upright
 from .pixels import floats, open_image
-from .redrawn import Window, changed_spot, redrawn
+from .redrawn import Window, changed_spot, is_same, redrawn
 
 LEAST_DPI = 48
 _MOST_STRAY_LINES = 10
@@ -124,10 +124,11 @@ class SourcePage:
         if not 0.8 < across / down < 1.25:
             return "it was stretched"
         true = redrawn(picture, grey, box, self._draw)
-        if true == picture:
+        if true and is_same(picture, true):
             return ""
         worst = self._difference(picture, grey, box)
-        if worst.size <= 1 and true and (spot := changed_spot(picture, true)):
+        comparable = not place.rotation  # a page that is drawn turned has its glyphs rounded another way
+        if worst.size <= 1 and true and comparable and (spot := changed_spot(picture, true)):
             worst = Difference(2, "something was changed", box[0] + spot[0] / across, box[1] + spot[1] / down)
         where = f"({worst.x:.0f}, {worst.y:.0f})"
         return f"it was edited: {worst.what} at {where} on page {self._number}" if worst.size > 1 else ""
