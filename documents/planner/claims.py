@@ -81,6 +81,11 @@ class Claims:
         self.unknown_grammar = sum(has_verb(s.text) for _, s in sentences[:100]) < 0.3 * len(sentences[:100])
         """Neither English nor Chinese, so that no sentence can be safely cut."""
         self.mentions = _mentions(sentences)
+        self.shown_in: dict[int, list[str]] = {}
+        """The figures and tables that each paragraph names."""
+        for label, mentions in self.mentions.items():
+            for mention in mentions:
+                self.shown_in.setdefault(mention.paragraph, []).append(label)
         self.body: list[Claim] = []
         unsectioned, starts = len({index for index, _ in sentences if self.roles[index] != "overview"}) < 3, {}
         for order, (index, sentence) in enumerate(sentences):
@@ -142,7 +147,7 @@ class Claims:
         jargon = len(re.findall(r"\b[A-Z]{2,}|\(|\d+|[\u0370-\u03ff₀-₉]|\b[b-zB-HJ-Z]\b(?![-.])", text))
         score = bonus + 2 * similarity(vector, self.thesis) - max(0, length - 100) / 180
         score -= max(0, jargon - 3) * 0.05 + jargon * 0.08 * self.plain_words + 0.25 * (len(vector) < 5)
-        score -= 0.6 * (not self.unknown_grammar and not is_sentence(text)) + 0.35 * ("narration" in cues)
+        score -= 1.2 * (not self.unknown_grammar and not is_sentence(text)) + 0.35 * ("narration" in cues)
         needs = tuple(frozenset(prose.terms(words)) for words in references(text))
         return Claim(text, whole, *place, score - 0.15 * bool(needs), vector, cues, needs)
 

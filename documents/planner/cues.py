@@ -34,7 +34,8 @@ _CUES = {
     "verdict": r"\b(?:we|results?|findings|work|analysis|experiments) (?:\w+ )?(?:show|find|found|prove|suggest|observe"
     r"|indicate|conclude|demonstrate|confirm|see)(?:s|n|e?d)? that\b|\bit is (?:evident|clear|shown)\b|表明",
     "benefit": r"\b(?:provid|offer|allow|enabl|simplifi|eliminat|automat|avoid)e?s\b|\b(?:requires|needs) no\b",
-    "outlook": r"\b(?:future|room for improvement|we (?:next )?(?:plan|hope|intend)|limitation|remains? to"
+    "outlook": r"\b(?:future|would (?:yield|allow|be)|room for improvement|we (?:next )?(?:plan|hope|intend)"
+    r"|limitation|remains? to"
     r"|open (?:question|problem)"
     r"|further (?:work|research|stud|investig))|未来|有待|期待",
     "setup": rf"\b(?:we|were|was|are|is) {_ADVERB}(?:set|used|train(?:ed)?|ran|run|follow(?:ed)?|performed|chosen?"
@@ -49,6 +50,8 @@ _CUES = {
     r"|\bour (?:investigation|experiments?|evaluation) (?:follow|consist|use)|^there (?:is|are) (?:two|three|four)\b"
     r"|\bwe (?:note|demonstrate (?:the|our)|would like|suspect)\b|^one may ask|\b(?:question|goal|aim) is (?:whether"
     r"|to test)|本文还",
+    "deed": rf"\bwe (?!{_ADVERB}(?:f(?:i|ou)nd|observ|achiev|obtain|outperform|see|show(?:ed)? that|prove|can|are able"
+    r"|improv|reach|get|validat|predict))",
     "ours": rf"\b(?:we|our|proposed|this {SELF})\b|本文|我们",
     "pointer": r"\b(?:illustrates|depicts|denote[sd]?|refer|we call|we mean|error bars?|axis|panels?|dashed|circles?"
     r"|dots|bold|(?:are|is) shown|signif(?:y|ies)|symbol|examples include|shown (?:in|as|are)|(?:un)?listed|indicated"

@@ -52,10 +52,13 @@ _PRONOUN = re.compile(
     re.IGNORECASE,
 )
 _STAND_IN = re.compile(
-    r"\bdo(?:es|ing)? so\b|^If (?:that|so|not)\b|^The (?:\w+ ){1,2}is that (?:it|they)\b|\bthe second (?:method"
+    r"\bdo(?:es|ing)? so\b|^If (?:that|so|not)\b|^We (?:\w+ ){1,2}(?:them|it)\b|^The (?:\w+ ){1,2}is that (?:it"
+    r"|they)\b|\bthe second (?:method"
     r"|approach|one)\b|这些|上述"
 )
-_DEMONSTRATIVE = re.compile(rf"(?i)\b(?:this|these|those|such)\b(?! (?:{SELF}|as|that|an? way|who|of|with|in)\b)")
+_DEMONSTRATIVE = re.compile(
+    rf"(?i)\b(?:this|these|those(?! (?:of|with|in)\b)|such)\b(?! (?:{SELF}|as|that|an? way|who)\b)"
+)
 _NO_NOUN = re.compile(r" ?(?:[,.;:]|$|(?:of|in|on|to|by|for|with|from|as|at|and|the|we|both|all|also|inside)\b)")
 
 

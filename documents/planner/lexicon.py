@@ -8,7 +8,8 @@ from .grammar import SELF
 _LABEL = re.sub(r"\?P<\w+>", "?:", LABEL.pattern)
 _YEAR = r"(?:1[89]|20)\d\d[a-z]?"
 _PART = (
-    r"(?i:(?:Sec(?:tion|t)?s?|Eq(?:uation|n)?s?|Appendix|Algorithm|Chapter|Theorem|Lemma|Proposition|Corollar(?:y|ies)"
+    r"(?i:(?:Sec(?:tion|t)?s?|Eq(?:uation|n)?s?|Appendix|Alg(?:orithm)?|Chapter|Theorem|Lemma|Proposition|Corollar(?:y"
+    r"|ies)"
     r"|Definition|Remark|Assumption|Protocol|Claim|Refs?|Step|§)s?\.?\s*)"
 )
 _PLACE = rf"(?:{_LABEL}[a-h]?|{_PART}[\dIVX][\d.]*)"
@@ -36,7 +37,8 @@ OPENERS = re.compile(
     r"|overall|(?:more )?(?:specifically|importantly)"
     r"|in (?:particular|general|summary|conclusion|short|practice|contrast)|more generally|to summari[sz]e|still|yet"
     r"|consequently|as (?:a result|expected|such|shown|can be seen|we (?:will|shall) (?:show|see))|interestingly|here"
-    r"|remarkably|crucially|of course|namely|especially|first of all|all in all|there|at its core"
+    r"|remarkably|crucially|of course|at the same time|in sum|as we can see(?: from [^,]+)?|through an? \w+ study"
+    r"|namely|especially|first of all|all in all|there|at its core"
     r"|as a \w+ contribution|in other words|in turn|in brief|intuitively|operationally|in parallel|after all"
     r"|as intuition would suggest|as expected [^,]+|(?:building on|based on|motivated by|inspired by|due to) (?:this"
     r"|these)(?: \w+)?"
@@ -45,7 +47,8 @@ OPENERS = re.compile(
     r"(?:,|(?<!there)(?= (?:we|the|this|these|one|it|our|an?) ))"
     rf"|(?:in|throughout) (?:this|the present|our) (?:{SELF}|section|chapter),?(?= (?:we|an?|the) )"
     r"|but|and|however|thus|hence|therefore|(?:note|notice|recall) that|notice(?= the )|finally(?= in )"
-    r"|it (?:is (?:worth noting|important to note|easy to see|obvious)|should be noted) that)\s+"
+    r"|the (?:\w+ ){1,2}(?:observation|line|feature) is that|it (?:is (?:worth noting|important to note|easy to see"
+    r"|obvious)|should be noted) that)\s+"
     r"|^(?:然而|但是|因此|此外|另外|同时|首先|其次|最后|总之|可见|所以|于是|可以说|接下来|目前来看|我们知道|特别是"
     r"|还?值得(?:一提|注意)的是|可以看[到出])[,，]?"
     r"|^(?-i:[A-Z][\w -]{2,24}: (?=[A-Z]\w* ))|^[•·▪–-]\s+|^\(?\d\)\s*",  # a run-in heading, a list's marker
@@ -80,14 +83,14 @@ NOUN_CITATION = re.compile(r"\b(?:in|of|by|from|to|see|with|as|and|like|than|fol
 DEBRIS = re.compile(
     r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←⊂⊆@©\ufffd\u21e0-\u21ff\u2700-\u27bf\ue000-\uf8ff]|!!|§|\s-\w|see also\W*$"
     r"|(?<!\b[A-Za-z] )=|=(?! \d)|\s[!?]|\.\.|https?:|www\.|\bdoi\b"
-    rf"|\bet al\b|\b{_PART}\(?(?:\d|[IVX]+\b)|\b(?i:section|file) [A-Z]\d?\b"
+    rf"|\bet\.? al\b|\(lines? \d|[a-z] Let |\b{_PART}\(?(?:\d|[IVX]+\b)|\b(?i:section|file) [A-Z]\d?\b"
     rf"|(?<![\d%])\(\s*(?:\d{{1,2}}|[a-h]|[ivx]+)?\s*\)"
     r"|[a-z]- (?!and|or|to)[a-z]|[a-z]{2}\.\d|\b[A-Za-z]{24,}| [A-Z]\.$|[a-z] The [a-z]|^\d+(?:\.\d+\."
     r"|, )"  # torn or joined
     r"|\b(?:in|of|by|from|to|see|with|as|and|the|like)\s*[,.;](?:\s|$)|\b(?:from|of|by) (?:with|in|for|to)\b"  # a hole
     r"|^[\w -]{3,24}: [a-z]|^(?:Suppos\w+|Note|Consider|See|Assume|Imagine)\b|\b[Tt]he (?:first|last) (?:two|three)\b"
     r"|(?i:\b(?:as follows|the following|in what follows|(?:rest|remainder) of th|is organi[sz]ed|the above"
-    r"|(?:tion|ula|ment|sis) above|appendi"
+    r"|(?:tion|ula|ment|sis|oach) (?:above|below)|appendi"
     r"|(?:this|next|previous|last) (?:section|figure|table)|aforementioned|supplementa|acknowledg|we thank|readers?\b"
     r"|(?:described|discussed|detailed|mentioned|shown|given|defined|see) (?:above|below|earlier|later)|best viewed"
     r"|website|\bcode\b.*\b(?:available|published|released)|we (?:are|must) now"

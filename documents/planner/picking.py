@@ -74,7 +74,8 @@ def choose_bullets(pool: Pool, lead: Claim | None, floors: Sequence[float], room
             beside, alike = any(o.paragraph == claim.paragraph for o in said), similarity(claim.vector, point)
             score += 0.2 * beside + (min(0.25, alike) - 0.2 * (not beside and alike < 0.03) if lead else 0)
             score -= 0.7 * any("proposal" in claim.cues & other.cues for other in said)
-            scores[claim] = score - 0.25 * any(other.text.split()[:2] == claim.text.split()[:2] for other in said)
+            echoes = any(other.text.split()[:2] == claim.text.split()[:2] for other in said)
+            scores[claim] = score - echoes * (0.8 if claim.needs else 0.25)
         best = max(scores, key=scores.__getitem__, default=None)
         if not best or scores[best] < floor:
             break

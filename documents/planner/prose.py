@@ -8,7 +8,7 @@ from .grammar import HAN, VERB
 
 _SHORTEST = 25
 _SYMBOL = re.compile(r"(?<![\w'’.-])[b-zB-HJ-Z\u0370-\u03ff](?![\w.-])")
-_SENTENCE_END = re.compile(r"(?<=[\w)%–][\w)%\]]\.)(?<!vs\.)(?<! al\.)(?<!Fig\.)\s+(?=[A-Z(])|(?<=。)")
+_SENTENCE_END = re.compile(r"(?<=[\w)%–][\w)%\]]\.)(?<!vs\.)(?<! al\.)(?<!Fig\.)\s+(?=[A-Z(“])|(?<=。)")
 
 
 def length(text: str) -> int:

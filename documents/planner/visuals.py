@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from math import inf
 
 from ..outline import Section as Role
 from ..paper.model import Paper, Visual
@@ -95,6 +96,8 @@ def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[P
     for claim in claims.body:
         if claim.section not in places or claim.role in ("overview", "conclusion"):
             continue
+        if visual.label not in claims.shown_in.get(claim.paragraph, [visual.label]):
+            continue  # its paragraph is about another
         near = [0.0]
         for mention in (mention for mention in mentions if mention.section == claim.section):
             step, together = claim.order - mention.order, claim.paragraph == mention.paragraph
@@ -118,7 +121,9 @@ def _bar(claim: Claim, role: Role) -> float:
     """What a claim must score to title a visual. A wrong point is worse than a plain caption."""
     if role != "results":
         return 0.72
-    return 0.4 if claim.cues & FOUND else 9 if claim.cues & {"narration", "setup", "problem"} else 1.25
+    if "deed" in claim.cues and not claim.cues & {"verdict", "win"}:  # what was done, not what came of it
+        return inf
+    return 0.4 if claim.cues & FOUND else inf if claim.cues & {"narration", "setup", "problem"} else 1.25
 
 
 def _squint(visual: Visual) -> tuple[float, bool]:
