@@ -92,7 +92,9 @@ class Writer:
 
 
 def _script(spent: list[Claim], pool: Pool, paged: bool) -> str:
-    """For the speaker: in full each sentence that the slide cut short, and two more."""
+    """For the speaker: in full each sentence of which the slide left out much, and two more."""
     extra = choose_bullets({c: score for c, score in pool.items() if not repeats(c, spent, 0.6)}, None, _ALONE[:2], 420)
-    lines = sorted((*extra, *(claim for claim in spent if claim.whole != claim.text)), key=lambda claim: claim.order)
+    lines = sorted(
+        (*extra, *(claim for claim in spent if len(claim.whole) > len(claim.text) + 40)), key=lambda claim: claim.order
+    )
     return "\n".join((c.whole if is_clean(c.whole) else c.text) + f" (p. {c.page})" * paged for c in lines)
