@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def steps(folder: Path) -> None:
     from slideproof.experiments.forge.serving.client import connect
     from slideproof.experiments.forge.serving.server import Door, serving
 
-    def episode(number: int, count: int = 1) -> tuple[list[float], bool]:
+    def episode(number: int, count: int = 1, prose: str = "") -> tuple[list[float], bool]:
         times, own = [], True
         with connect(url) as client:
             client.reset(seed=number)
@@ -35,19 +36,22 @@ def steps(folder: Path) -> None:
                 edit = {
                     "file": "DESIGN_RULES.md",
                     "section_heading": "Layout",
-                    "new_body": f"Background colour: {colour}",
+                    "new_body": f"Background colour: {colour}\n\n{prose}",
                 }
                 seen = client.step({"action_type": "edit_section", **edit}).observation
                 times.append(time.perf_counter() - start)
                 own &= f"({colour})" in "".join(seen["weaknesses"])
         return times, own
 
-    with serving(Arena(Workshop(Materials(run=OFFLINE)), folder), Door(port=0)) as url:
-        times, start = episode(0, 7)[0], time.perf_counter()
+    arena = Arena(Workshop(Materials(run=OFFLINE)), folder)
+    with serving(arena, Door(port=0)) as url, closing(arena):
+        times, long = episode(0, 7)[0], episode(0, 7, "Keep each slide plain, and make one point on it.\n" * 600)[0]
+        start = time.perf_counter()
         with ThreadPoolExecutor(16) as pool:
             mixed = sum(not own for _, own in pool.map(episode, range(16)))
         rows = [
             ["One step: a sandboxed, sealed run and its score (median of 7)", f"{statistics.median(times):.2f} s"],
+            ["The same with 30 KiB of rules, near the limit", f"{statistics.median(long):.2f} s"],
             ["16 episodes at once, each a reset and a step", f"{time.perf_counter() - start:.1f} s"],
             ["Episodes mixed up", mixed],
         ]

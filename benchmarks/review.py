@@ -1,6 +1,7 @@
 """The review loop: tokens of a rehearsal on the pinned paper, and rendering against a cold `slidev export`.
 
-Needs `slideproof setup slidev`. The peer is the pinned Slidev's own command, in the same sandbox and browser.
+Needs `slideproof setup slidev`. The peer is the pinned Slidev's own command, in the same sandbox and browser,
+and at the same size: the canvas's 980 pixels.
 """
 
 import itertools
@@ -19,6 +20,7 @@ from slideproof.documents.paper import read_paper
 from slideproof.documents.slidev import Page, SlidevRenderer, join_pages, render_slidev, split_pages
 from slideproof.documents.slidev.session import slidev_programs
 from slideproof.experiments.review import Models, ReviewSettings, Rules, run_review
+from slideproof.experiments.review.formats import Slidev
 from slideproof.experiments.review.scripted_proposer import write_draft
 from slideproof.experiments.review.tokens import token_counter
 from slideproof.harness.models import Request, ScriptedServer
@@ -81,7 +83,7 @@ def cold_export(deck: Path, pages: int) -> float:
     packages = {str(project / "node_modules" / p.name): p for p in (slidev / "node_modules").iterdir() if p.is_dir()}
     shown = {str(slidev): slidev, str(browser.parent): browser.parent, **packages}
     command = [slidev / "bin/node", "node_modules/@slidev/cli/bin/slidev.mjs", "export", deck.name, "--format", "png"]
-    command += ["--output", "out", "--executable-path", browser, "--timeout", "300000"]
+    command += ["--output", "out", "--executable-path", browser, "--timeout", "300000", "--scale", "1"]
     confined = Sandbox(str(project), {str(project): project}, shown).wrap(command)
     started = time.perf_counter()
     done = run(confined, env=bare_environment("/tmp"), timeout=900)
@@ -99,20 +101,24 @@ def rendering(scratch: Path) -> None:
     pages = [Page(cover.body, OFFLINE), *rest]
     deck.write_text(join_pages(pages))
     export = cold_export(deck, len(pages))
-    times = {"`slidev export`, cold": export, "our first round, cold": time_call(lambda: render_slidev(deck), 1)}
+    times = {
+        "`slidev export`, cold": export,
+        "our first round, cold": time_call(lambda: render_slidev(deck, width=Slidev.width), 1),
+    }
     edits = itertools.count()
     with SlidevRenderer() as renderer:
-        renderer(deck)
+        renderer(deck, width=Slidev.width)
 
-        def later_round(changed: int) -> None:
+        def later_round(changed: int, width: int = Slidev.width) -> None:
             edit = next(edits)
             edited = [Page(f"{page.body}\n\nEdit {edit}", page.frontmatter) for page in pages[:changed]]
             deck.write_text(join_pages([*edited, *pages[changed:]]))
-            assert sum(not slide.cached for slide in renderer(deck)) == changed
+            assert sum(not slide.cached for slide in renderer(deck, width=width)) == changed
             renderer.lint(deck)
 
         for changed in (3, 10, len(pages)):
             times[f"a later round, {changed} pages changed"] = time_call(lambda n=changed: later_round(n), 3)
+        times["the same at 1,280 pixels, as `deck render` draws"] = time_call(lambda: later_round(len(pages), 1280), 3)
     rows = [[name, f"{seconds:.2f}", f"{export / seconds:.1f}x"] for name, seconds in times.items()]
     print_table("Rendering the book's 20-page deck", ["", "seconds", "against the export"], rows)
 

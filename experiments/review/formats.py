@@ -61,6 +61,7 @@ class Format(ABC):
 class Slidev(Format):
     file = "slides.md"
     markup = "The deck is Slidev: tables, fenced code and $LaTeX$ work. Put < and {{ in backticks. No front matter."
+    width = 980  # the canvas's own: at any other, the browser paints each slide twice. A reviewer is shown less still.
 
     def __init__(self, paper: Paper | None, folder: Path, renderer: SlidevRenderer) -> None:
         super().__init__(paper, folder)
@@ -70,7 +71,7 @@ class Slidev(Format):
         shutil.copyfile(Path(__file__).with_name("style.css"), self.folder / "style.css")
         head = Page(pages[0].body, f"theme: default\ncolorSchema: light\n{pages[0].frontmatter}".strip())
         write_atomic(path, join_pages([head, *pages[1:]]))
-        slides = self._renderer(path)
+        slides = self._renderer(path, width=self.width)
         if len(slides) != len(pages):
             raise InputError(f"Slidev finds {len(slides)} slides in {path.name}, which has {len(pages)} pages")
         return slides, self._renderer.lint(path)
