@@ -8,8 +8,7 @@ which errs wide by about one part in a hundred.
 import json
 import re
 import unicodedata
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
@@ -103,32 +102,33 @@ def fit_size(
 
 def wrap_spans(spans: Sequence[Span], width: float, first_indent: float = 0.0) -> list[Line]:
     """Wrap one paragraph of mixed fonts as PowerPoint does: greedily, and through a word only if it fills a line."""
-    whole = "".join(text for text, _ in spans)
-    if whole.isprintable() and whole and whole[-1] != " " and (needed := first_indent + _width(spans)) <= width:
-        return [Line(whole, needed, max(font.size for text, font in spans if text))]
+    whole = "".join([text for text, _ in spans])
+    if whole.isprintable() and whole and whole[-1] != " ":
+        needed = first_indent + sum([text_width(text, font) for text, font in spans])
+        if needed <= width:
+            return [Line(whole, needed, max([font.size for text, font in spans if text]))]
+    edges, sizes = [0.0], list[float]()  # before each character, were it all on one line; and of each
+    for text, font in spans:
+        advance, scale = _advances(font.family, font.bold, font.italic), font.size * font.stretch
+        edges += accumulate([advance[c] * scale + font.spacing for c in text], initial=edges.pop())
+        sizes += [font.size] * len(text)
     lines: list[Line] = []
-    text, pen, inked, size = "", first_indent, 0.0, 0.0
-
-    def end_line(font: Font) -> None:
-        nonlocal text, pen, inked, size
-        lines.append(Line(text.rstrip(), inked, size or font.size))
-        text, pen, inked, size = "", 0.0, 0.0, 0.0
-
-    for word in _words(spans, width):
-        last, font = word[-1]
+    first, pen, inked = 0, first_indent, 0.0
+    for start, ink_end, stop in _words(whole, edges, width):
+        last = whole[stop - 1]
         if last in "\n\v":
-            end_line(font)
+            lines.append(Line(whole[first:start].rstrip(), inked, max(sizes[first:start], default=sizes[start])))
+            first, pen, inked = stop, 0.0, 0.0
             continue
-        advance = _TAB - pen % _TAB if last == "\t" else _width(word)
-        ink = advance - text_width(last[len(last.rstrip(" ")) :], font)
-        if text and pen + ink > width + 0.01:
-            end_line(font)
-        text += "".join(piece for piece, _ in word)
-        inked = pen + ink if last.strip() else inked
+        advance = _TAB - pen % _TAB if last == "\t" else edges[stop] - edges[start]
+        ink = advance - (edges[stop] - edges[ink_end])
+        if start > first and pen + ink > width + 0.01:
+            lines.append(Line(whole[first:start].rstrip(), inked, max(sizes[first:start])))
+            first, pen, inked = start, 0.0, 0.0
+        inked = inked if whole[start:stop].isspace() else pen + ink
         pen += advance
-        size = max(size, *(font.size for _, font in word))
-    end_line(spans[-1][1] if spans else Font())
-    return lines
+    size = max(sizes[first:], default=(spans[-1][1] if spans else Font()).size)
+    return [*lines, Line(whole[first:].rstrip(), inked, size)]
 
 
 @cache
@@ -153,25 +153,16 @@ def face_advances(name: str) -> dict[str, float]:
     return {character: int(advance) / 1000 for character, advance in pairs if advance != "0"}
 
 
-def _words(spans: Sequence[Span], width: float) -> Iterator[list[Span]]:
-    """Unbreakable stretches, which may change font midway. One wider than `width` comes a character at a time."""
-    whole, index, start = "".join(text for text, _ in spans), 0, 0
-    ends = list(accumulate(len(text) for text, _ in spans))
-    for piece in re.findall(_ASCII_PIECE if whole.isascii() else _PIECE, whole):
-        word: list[Span] = []
-        stop = start + len(piece)
-        while start < stop:
-            index = bisect_right(ends, start, index)
-            word.append((whole[start : min(stop, ends[index])], spans[index][1]))
-            start += len(word[-1][0])
-        if _width([(text.rstrip(" "), font) for text, font in word]) > width + 0.01:
-            yield from ([(character, font)] for text, font in word for character in text)
+def _words(text: str, edges: list[float], width: float) -> Iterator[tuple[int, int, int]]:
+    """Where each unbreakable stretch starts, and ends without and with its spaces. One wider than `width` is split."""
+    start = 0
+    for piece in re.findall(_ASCII_PIECE if text.isascii() else _PIECE, text):
+        ink_end, stop = start + len(piece.rstrip(" ")), start + len(piece)
+        if edges[ink_end] - edges[start] > width + 0.01:
+            yield from ((at, at + (at < ink_end), at + 1) for at in range(start, stop))
         else:
-            yield word
-
-
-def _width(spans: Iterable[Span]) -> float:
-    return sum(text_width(text, font) for text, font in spans)
+            yield start, ink_end, stop
+        start = stop
 
 
 class _Advances(dict[str, float]):
