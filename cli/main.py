@@ -1,9 +1,13 @@
 """The `slideproof` command. Each command's module gives `configure(parser)` and `execute(args) -> exit code`."""
 
 import argparse
+import atexit
+import gc
 import io
+import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -53,6 +57,24 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def console() -> NoReturn:
+    """`main` as a whole process. Collecting garbage and tearing down would take a fifth of a short one."""
+    code = 1
+
+    def leave() -> None:
+        with suppress(OSError):
+            sys.stdout.flush()
+            os._exit(code)
+
+    gc.set_threshold(200_000)
+    atexit.register(leave)  # the first to be registered is the last to run
+    try:
+        code = main()
+    except SystemExit as stop:  # argparse's
+        code = stop.code if isinstance(stop.code, int) else 1
+    sys.exit(code)
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     return execute(build_parser(argv[0] if argv else None).parse_args(argv))
@@ -68,7 +90,9 @@ def execute(args: argparse.Namespace) -> int:
         if signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, signal.default_int_handler)
     try:
-        return args.execute(args)
+        code = args.execute(args)
+        sys.stdout.flush()
+        return code
     except BrokenPipeError:
         return 141
     except (SlideproofError, OSError, MemoryError, KeyboardInterrupt) as error:

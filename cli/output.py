@@ -25,7 +25,12 @@ def print_json(value: Any) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table on stdout. The words of a verdict or a severity are coloured."""
+    """A table on stdout. A terminal gets it wrapped and coloured, and a pipe gets one line for each row."""
+    if not sys.stdout.isatty():
+        cells = [[" ".join(plain(cell).split()) for cell in row] for row in (columns, *rows)]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        print(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells), sep="\n")
+        return
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -35,7 +40,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     table = Table(*(Column(name, overflow="fold") for name in columns), box=box.SIMPLE_HEAD, show_edge=False)
     for row in rows:
         table.add_row(*(Text(plain(cell), colours.get(str(cell), "")) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 160).print(table)
+    Console().print(table)
 
 
 def progress(message: str) -> None:
@@ -46,5 +51,6 @@ def progress(message: str) -> None:
 def fail(args: argparse.Namespace, message: str, exit_code: int) -> int:
     progress(f"slideproof: {message}")
     if getattr(args, "json", False):
-        print_json({"error": message})
+        with suppress(OSError):  # stdout may be what failed
+            print_json({"error": message})
     return exit_code

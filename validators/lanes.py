@@ -1,6 +1,5 @@
 """Runs the gates. Each lane gets a process of its own, so that a damaged file can only take down its own gates."""
 
-import atexit
 import contextlib
 import gc
 import os
@@ -31,8 +30,7 @@ def can_fork() -> bool:
 def dedicate() -> None:
     """Set up a process that exists only to judge."""
     os.environ[_BLAS_THREADS] = "1"  # the lanes already fill the cores
-    gc.set_threshold(50_000)  # frequent collections find nothing, and copy the pages that forked processes share
-    atexit.register(gc.freeze)  # nor is the last one worth waiting for
+    gc.set_threshold(200_000)  # frequent collections find nothing, and copy the pages that forked processes share
 
 
 def gate_function(name: str) -> Callable[[Evidence], GateResult]:
