@@ -111,15 +111,19 @@ def _changed_chart(tile: Tile, drawn: Sketch) -> str:
     return ""
 
 
+def _nearby(planes: np.ndarray, pick: np.ufunc) -> np.ndarray:
+    """What `pick` picks of each pixel and its neighbours, but for the outermost."""
+    rows = pick(pick(planes[..., :-2, :], planes[..., 2:, :]), planes[..., 1:-1, :])
+    return pick(pick(rows[..., :-2], rows[..., 2:]), rows[..., 1:-1])
+
+
 def _strays(tile: Tile, canvas: Canvas) -> str:
     """Pixels whose colour nothing at or beside their place accounts for."""
-    near = canvas.bounds.transpose(2, 3, 0, 1)
-    (low, least_high), (most_low, high) = (
-        spread(near, 1, pick).transpose(2, 3, 0, 1) for pick in (np.minimum, np.maximum)
-    )
+    (low, least_high), (most_low, high) = (_nearby(canvas.bounds, pick) for pick in (np.minimum, np.maximum))
+    seen = tile.planes[:, 1:-1, 1:-1]
     # Fine detail may be drawn sharper than it is sketched, by as much again as its neighbours differ.
-    darker = 2 * low.astype(np.int16) - most_low - tile.planes
-    lighter = tile.planes + (least_high - 2 * high.astype(np.int16))
+    darker = 2 * low.astype(np.int16) - most_low - seen
+    lighter = seen + (least_high - 2 * high.astype(np.int16))
     beyond = (np.maximum(darker, lighter) > _STRAY).any(0)
     slanted = beyond[:-2, :-2] | beyond[:-2, 2:] | beyond[2:, :-2] | beyond[2:, 2:]
     strays = beyond[1:-1, 1:-1] & slanted  # not plain rules, which programs move or drop

@@ -100,13 +100,15 @@ def pieces(paragraphs: Sequence[Writing], family: str) -> Pieces:
 
     samples = np.arange((WIDTH + 2 * _MARGIN) * _FINE)
     ink = np.vstack([np.zeros(_ROWS), glyphs["ink"].reshape(-1, _ROWS)]).astype(np.float32)
-    fine = ink.take(strip[np.rint((lefts - _MARGIN) * _FINE).astype(int)[:, None] + samples], 0)
+    fine = ink.take(strip[np.rint((lefts - _MARGIN) * _FINE).astype(int) + samples[:, None]], 0)
     across = _blur(np.add.outer(_ACROSS, np.arange(WIDTH) + 0.5)[..., None] - ((samples + 0.5) / _FINE - _MARGIN))
     across -= across.mean(1, keepdims=True)
     heights = (np.arange(_ROWS) + 0.5) * (_ABOVE + _BELOW) / _ROWS - _ABOVE + _MIDDLE
     rows = np.add.outer(_DOWN, np.arange(HEIGHT) - HEIGHT // 2).reshape(-1, 1)
     down = _blur(rows - np.maximum.reduceat(size, firsts)[:, None, None] * heights)
-    looks = down[owners][:, None] @ (fine.transpose(0, 2, 1)[:, None] @ across.transpose(0, 2, 1))
+    wide = across.reshape(-1, len(samples)) @ fine.reshape(len(samples), -1)
+    wide = wide.reshape(len(_ACROSS), WIDTH, len(owners), _ROWS).transpose(2, 0, 3, 1)
+    looks = down[owners][:, None] @ np.ascontiguousarray(wide)
     looks = looks.reshape(len(owners), len(_ACROSS) * len(_DOWN), HEIGHT * WIDTH)
     looks /= np.sqrt(np.einsum("...i,...i", looks, looks))[..., None] + 1
     return Pieces(looks, owners, lefts, whole)

@@ -108,6 +108,8 @@ def _read_in_best(sought: list[Sought], own: str) -> tuple[str, list[Reading]]:
     """The family that most is found in, which is `own` if that will do."""
     others = dict.fromkeys((own, *SUBSTITUTES, *_STAPLES))
     family, readings = own, _read_in(sought, own)
+    if sum(reading.tried for reading in readings) < _LEAST_WITNESSES / 2:
+        return own, []
     if _share(readings) < _AGREEMENT:
         sample = sorted(sought, key=lambda one: -len(one.block.text) * min(one.block.size, 5))[:_SAMPLE]
         family = max(others, key=lambda other: _share(_read_in(sample, other)))
