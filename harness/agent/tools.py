@@ -76,7 +76,10 @@ class RunSkillScript(_Action):
             for path in {word, word.partition("=")[2], word[2:] if word.startswith("-") else ""}:
                 if "/" in path or path == "..":
                     inside(box.workspace, path)
-        return box.execute([*filter(None, [_INTERPRETERS.get(script.suffix)]), script, *args])
+        try:
+            return box.execute([*filter(None, [_INTERPRETERS.get(script.suffix)]), script, *args])
+        except InputError as error:
+            raise InputError(f"{error}\n{box.contents()}") from error
 
 
 class ReadFile(_Action):
@@ -186,8 +189,10 @@ class Toolbox:
             return file
         if name := next((name for name, skill in self.skills.items() if (skill.folder / path).is_file()), None):
             raise InputError(f"{path} belongs to the skill {name}. Use read_skill_file.")
-        names = sorted(child.name for child in self.workspace.iterdir())
-        raise InputError(f"there is no {path}. The working folder has: {', '.join(names[:60])}")
+        raise InputError(f"there is no {path}. {self.contents()}")
+
+    def contents(self) -> str:
+        return f"The working folder has: {', '.join(sorted(child.name for child in self.workspace.iterdir())[:60])}"
 
     def skill_file(self, name: str, path: str) -> Path:
         if name not in self.skills:

@@ -58,6 +58,15 @@ def test_build_runs_with_no_paper_and_reports_what_a_paper_lacks(script, tmp_pat
     assert "slide 2 says 987654, which is not in the paper" in report and '"section": "method"' in report
 
 
+def test_both_scripts_find_what_a_small_model_leaves_out(script, tmp_path):
+    (tmp_path / "my paper.pdf").write_bytes(SAMPLE_PAPER.read_bytes())
+    assert "inspect_paper.py 'my paper.pdf'" in script("build_deck.py", "--paper", "my paper.pdf").stderr
+    assert "inspect_paper.py 'my paper.pdf'" in script("inspect_paper.py", "PAPER").stderr
+    assert script("inspect_paper.py").stdout.endswith("build_deck.py draft-outline.json --paper 'my paper.pdf'\n")
+    assert script("build_deck.py", "draft-outline.json", "my paper.pdf").returncode == 0
+    assert (tmp_path / "output/my paper.pptx").is_file()
+
+
 def test_bad_input_is_exit_2_with_the_cause(script, tmp_path):
     (tmp_path / "outline.json").write_text('{"title": "T", "slides": [{"title": "A"}]}')
     for done, cause in (

@@ -22,6 +22,7 @@ OUTLINE, DRAFT = Path("outline.json"), Path("draft-outline.json")
 
 
 def build(args: argparse.Namespace) -> int:
+    args.paper = args.paper or args.second
     source = args.outline or (DRAFT if DRAFT.exists() and not OUTLINE.exists() else OUTLINE)
     if args.paper and not source.exists():
         inspect = shlex.join(["scripts/inspect_paper.py", str(args.paper)])
@@ -54,6 +55,7 @@ def build(args: argparse.Namespace) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("outline", type=Path, nargs="?", help=f"a JSON file (default: {OUTLINE}, or else {DRAFT})")
+    parser.add_argument("second", type=Path, nargs="?", metavar="paper", help="the same as --paper")
     parser.add_argument("--paper", type=Path, help="the PDF or Markdown file that its figures come from")
     parser.add_argument("-o", "--output", type=Path, help="default: output/NAME.pptx, named after the paper")
     parser.add_argument("--theme", default="paper", help=f"{', '.join(THEMES)}, or a .json file")
