@@ -34,11 +34,8 @@ def chosen_protocol(args: argparse.Namespace) -> "Protocol | None":
 
 def execute(args: argparse.Namespace) -> int:
     from ..validators.judge import validate
-    from ..validators.lanes import dedicate
 
-    protocol = chosen_protocol(args)
-    dedicate()
-    verdict = validate(args.run, protocol)
+    verdict = validate(args.run, chosen_protocol(args))
     if args.json:
         print_json(verdict.as_json())
     else:

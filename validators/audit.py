@@ -13,9 +13,9 @@ from msgspec import Struct
 
 from ..base.errors import InputError
 from ..base.files import read_json
+from .forks import MAX_SECONDS, can_fork, confine
 from .judge import validate
 from .kept import NOT_KEPT
-from .lanes import MAX_SECONDS, can_fork, confine
 from .opening import is_run
 from .protocol import Protocol
 from .seal import COMPARISON_FILE, check_seal, is_sealed_folder, read_manifest

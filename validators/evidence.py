@@ -1,6 +1,6 @@
 """A run folder as the gates see it: paths that cannot leave it, and things that are read once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +27,8 @@ class Evidence:
     secrets: Sequence[str] = ()  # exact values to scan for
     claimed_id: str = ""  # the experiment that the run says it is
     faults: list[str] = field(default_factory=list)  # why its own records cannot be used
+    each: Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]] = map
+    """Maps in order. In a lane's own process, it takes a second core too."""
     _shared: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)
 
     def file(self, name: str) -> Path:

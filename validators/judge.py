@@ -1,6 +1,7 @@
 """Evidence in, verdict out."""
 
 import contextlib
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ..base.files import read_json, sha256_file, write_json
 from .evidence import Evidence
 from .gates import GATES
 from .kept import MANIFEST_FILE
-from .lanes import encoded, running_gates
+from .lanes import running_gates
 from .opening import open_run, standing
 from .protocol import Protocol
 from .record import PROTOCOL_FILE
@@ -110,12 +111,13 @@ def _fit_to_print(results: dict[str, GateResult], evidence: Evidence) -> dict[st
     """A reason can quote the agent or a path, but must hold no key and nothing of this machine."""
     for result in results.values():
         result.reason = result.reason.replace(f"{evidence.run}/", "").replace(str(evidence.run), ".")
+    # A file's name can put a lone surrogate into a result, which msgspec would refuse.
+    text = json.dumps(msgspec.to_builtins(results), ensure_ascii=False).encode(errors="replace")
     scan = results.get("credential_scan_passed")
-    if scan and scan.status == "pass" and all(result.status == "pass" for result in results.values()):
-        return results
-    from .secrets import MARKER, Scanner, environment_keys
+    if not scan or any(result.status != "pass" for result in results.values()):
+        from .secrets import MARKER, Scanner, environment_keys
 
-    clean = Scanner([*evidence.secrets, *environment_keys()]).scrub(encoded(results)).replace(MARKER, b"[credential]")
+        text = Scanner([*evidence.secrets, *environment_keys()]).scrub(text).replace(MARKER, b"[credential]")
     with contextlib.suppress(msgspec.DecodeError):
-        return msgspec.json.decode(clean, type=dict[str, GateResult])
+        return msgspec.json.decode(text, type=dict[str, GateResult])
     return {name: GateResult(result.status, "the reason quotes a credential") for name, result in results.items()}

@@ -102,7 +102,7 @@ def seal_late(folder: Path, options: RunOptions | None) -> None:
 
 def serve() -> None:
     """The other side of a `Worker`."""
-    from ...validators.lanes import dedicate
+    from ...validators.forks import dedicate
 
     dedicate()
     sys.path[:] = sys.argv[1:]

@@ -134,9 +134,9 @@ def test_a_gate_that_goes_wrong_fails_alone(rehearsed, fault, reason):
     program = f"""
 import json, os, sys, time
 from msgspec.structs import replace
-from slideproof.validators import lanes, shipped_protocol, validate
+from slideproof.validators import forks, shipped_protocol, validate
 from slideproof.validators.gates import deck
-deck.zip_valid, lanes.MAX_SECONDS = lambda _: {fault}, {1 if "sleep" in fault else 100}
+deck.zip_valid, forks.MAX_SECONDS = lambda _: {fault}, {1 if "sleep" in fault else 100}
 rules = replace(shipped_protocol("paper-deck"), steps=(), gates=("source_pdf_hash_matches", "pptx_zip_valid"))
 print(json.dumps({{name: gate.reason for name, gate in validate(sys.argv[1], rules).failures.items()}}))
 """

@@ -10,7 +10,7 @@ __all__ = ["GATES", "Gate"]
 
 class Gate(NamedTuple):
     function: str  # "module:name" in this package, imported on use
-    lane: str  # gates of one lane share a process, and lanes run side by side
+    lane: str  # gates of one lane share a process. Lanes run side by side, and "a/b" starts from where "a" ended
     needs: str = ""  # the part of a protocol without which it means nothing
     advisory: bool = False  # runs for its findings when the protocol does not list it
 
@@ -22,9 +22,9 @@ GATES = {
     "pptx_zip_valid": Gate("deck:zip_valid", "deck"),
     "pptx_reopens": Gate("deck:reopens", "deck"),
     "slide_count_in_range": Gate("deck:slide_count", "deck"),
-    "required_sections_present": Gate("sections:sections_present", "paper"),
-    "three_source_visuals_embedded_and_documented": Gate("visuals:source_visuals", "paper", needs="paper"),
-    "thumbnail_grid_present": Gate("grid:grid_shows_deck", "deck"),
+    "required_sections_present": Gate("sections:sections_present", "deck/paper"),
+    "three_source_visuals_embedded_and_documented": Gate("visuals:source_visuals", "deck/paper", needs="paper"),
+    "thumbnail_grid_present": Gate("grid:grid_shows_deck", "deck/grid"),
     "credential_scan_passed": Gate("credentials:no_credentials", "trace"),
-    "numbers_in_paper": Gate("numbers:numbers_in_paper", "paper", needs="paper", advisory=True),
+    "numbers_in_paper": Gate("numbers:numbers_in_paper", "deck/paper", needs="paper", advisory=True),
 }

@@ -59,7 +59,7 @@ def source_visuals(evidence: Evidence) -> GateResult:
     entries, where = _entries(evidence.visuals_manifest), evidence.point(evidence.visuals_manifest)
     evidence.shared(counted_slides)
     prover = _Prover(evidence, evidence.shared(open_paper))
-    visuals = [prover.prove(entry) for entry in entries]
+    visuals = [*evidence.each(prover.prove, entries)]
     for first, second in combinations([visual for visual in visuals if not visual.problem], 2):
         if _same(first, second):
             second.problem = f"it repeats {first.file}"

@@ -1,0 +1,93 @@
+"""Copies of this process for reading files that nobody vouches for: side by side, and within limits."""
+
+import contextlib
+import gc
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+T, R = TypeVar("T"), TypeVar("R")
+
+MAX_MEMORY_BYTES = 2 * 2**30
+MAX_SECONDS = 120
+
+
+def can_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+def dedicate() -> None:
+    """Set up a process that exists only to judge."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the processes already fill the cores
+    gc.set_threshold(200_000)  # frequent collections find nothing, and copy the pages that forked processes share
+
+
+def confine() -> None:
+    """Put a forked process under the limit on memory."""
+    import resource
+
+    dedicate()
+    gc.freeze()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
+        signal.signal(number, signal.SIG_DFL)
+    with open("/proc/self/statm") as sizes:  # noqa: PTH123
+        cap = int(sizes.read().split()[5]) * resource.getpagesize() + MAX_MEMORY_BYTES
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    resource.setrlimit(resource.RLIMIT_DATA, (cap if soft == resource.RLIM_INFINITY else min(cap, soft), hard))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def fork(work: Callable[[], object]) -> int:
+    """Do `work` in a confined copy of this process, whose id is returned."""
+    if process := os.fork():
+        return process
+    try:
+        with contextlib.suppress(OSError):
+            confine()
+        signal.alarm(MAX_SECONDS)
+        os.dup2(2, 1)  # a library's chatter must not reach the JSON on stdout
+        work()
+    finally:
+        os._exit(0)
+
+
+class Mailbox:
+    """Where a copy leaves its results. Those that it posted before a crash are kept."""
+
+    def __init__(self) -> None:
+        self._file = os.fdopen(os.memfd_create("results"), "r+b", buffering=0)
+
+    def post(self, result: Any) -> None:
+        self._file.write(pickle.dumps(result))
+
+    def collect(self) -> Iterator[Any]:
+        """Once the copy has ended."""
+        self._file.seek(0)
+        with self._file, contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                yield pickle.load(self._file)
+
+
+def shared_out(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """`work` on each of up to 256 items. This process and a copy each take the next one when they are free."""
+    if len(items) < 2 or len(os.sched_getaffinity(0)) < 2:
+        return list(map(work, items))
+    queue, filling = os.pipe()
+    os.write(filling, bytes(range(len(items))))
+    os.close(filling)
+
+    def take() -> Iterator[tuple[int, R]]:
+        while turn := os.read(queue, 1):
+            yield turn[0], work(items[turn[0]])
+
+    mailbox = Mailbox()
+    helper = fork(lambda: [*map(mailbox.post, take())])
+    done = dict(take())
+    os.waitpid(helper, 0)
+    os.close(queue)
+    done.update(mailbox.collect())
+    return [done[at] if at in done else work(item) for at, item in enumerate(items)]
