@@ -1,6 +1,6 @@
 """How often the crop proof is right, over the papers in SLIDEPROOF_CORPUS or in the folders that are named.
 
-With `--all`, every visual is tried, in a few minutes; by default, one in eight. Renderers that are missing are left out.
+With `--all`, every visual is tried, in a few minutes; by default, one in eight. Missing renderers are left out.
 """
 
 import io

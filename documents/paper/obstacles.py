@@ -70,7 +70,7 @@ def _between_rules(caption: Box, captions: list[Box], page: Page, ink: Ink) -> I
                 or _holds_paragraph(page, (left, y0, right, y1))
             ):
                 break
-            yield left, y0, right, y1
+            yield max(left, upper[0] - em), y0, min(right, upper[2] + em), y1  # text may wrap round it
 
 
 def _holds_paragraph(page: Page, box: Box) -> bool:
@@ -89,7 +89,7 @@ def _is_body(block: Block, page: Page, lines: list[Line]) -> bool:
     if sum(line.width > 0.85 * style.column_width for line in wordy) >= min(2, max(len(block.lines) - 1, 1)):
         return wordy[0].font == style.font or len(wordy) > 1 or wordy[0].words > 6
     edge = _commonest(round(line.box[2]) for line in wordy)
-    justified = [line for line in wordy if abs(line.box[2] - edge) < 1.5 or style.fills_column(line)]
+    justified = [line for line in wordy if abs(line.box[2] - edge) < 0.3 * line.size or style.fills_column(line)]
     if len(wordy) >= 4 and len(justified) >= 0.7 * len(block.lines):  # narrow, because it wraps round a figure
         return _commonest(line.font for line in wordy) == style.font
     ends_sentence = block.lines[-1].text.endswith((".", ":", "。", "：", ","))

@@ -56,6 +56,7 @@ class Page:
         self.pdf, self.number = pdf, number
         self.source = pdf.document[number - 1]
         self.width, self.height = self.source.rect.width, self.source.rect.height
+        self.box = 0, 0, self.width, self.height
         if max(self.width, self.height) > MAX_PAGE_POINTS:
             raise InputError(f"page {number} of {pdf.path} is larger than the limit of {MAX_PAGE_POINTS} points a side")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from ...base.files import sha256_file
+from ...base.files import read_bytes
 from ...documents.paper.model import Paper
 from ..evidence import Evidence
 
@@ -21,13 +21,12 @@ def open_paper(evidence: Evidence) -> "Pdf | Paper":
         from ...documents.paper.markdown import read_markdown
 
         return read_markdown(evidence.paper)
-    from ...documents.paper.pdf import open_pdf
+    from ...documents.paper.pdf import MAX_PDF_BYTES, open_pdf
 
-    digest = sha256_file(evidence.paper)
-    _last.again = getattr(_last, "digest", None) == digest
+    _last.again = hasattr(_last, "pdf") and _last.pdf.document.stream == read_bytes(evidence.paper, MAX_PDF_BYTES)
     if not _last.again:
         opened = ExitStack()
-        _last.pdf, _last.opened, _last.digest = opened.enter_context(open_pdf(evidence.paper)), opened, digest
+        _last.pdf, _last.opened = opened.enter_context(open_pdf(evidence.paper)), opened
     return _last.pdf
 
 

@@ -1,6 +1,7 @@
 """Arithmetic on `(x0, y0, x1, y1)` boxes."""
 
 Box = tuple[float, float, float, float]
+Window = tuple[int, int, int, int]
 
 
 def area(box: Box) -> float:
@@ -31,6 +32,14 @@ def grown(box: Box, across: float, down: float | None = None) -> Box:
 
 def scaled(box: Box, factor: float) -> Box:
     return box[0] * factor, box[1] * factor, box[2] * factor, box[3] * factor
+
+
+def moved(box: Box, across: float, down: float) -> Box:
+    return box[0] + across, box[1] + down, box[2] + across, box[3] + down
+
+
+def whole(box: Box) -> Window:
+    return round(box[0]), round(box[1]), round(box[2]), round(box[3])
 
 
 def window(box: Box) -> tuple[slice, slice]:

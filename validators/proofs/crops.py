@@ -1,33 +1,23 @@
 """Proves that a picture was cut, unedited, from a labelled visual on a page of a PDF."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
-import numpy as np
 import pymupdf
 from PIL import Image
 
 from ...base.errors import InputError
-from ...documents.paper.boxes import turned
-from ...documents.paper.ink import Ink
 from ...documents.paper.labels import labels_in, normalise_label
 from ...documents.paper.model import Caption
 from ...documents.paper.pdf import Page
 from ...documents.paper.visuals import floats_on
-from .boxes import Box, area, grown, holds, overlap, scaled, share, union
-from .edits import Difference, Views, difference
-from .glyphs import Glyph, glyphs_on
-from .locate import Locator, Place, ink_box, upright
-from .pixels import floats, open_image
-from .redrawn import Window, changed_spot, is_same, redrawn
+from .boxes import Box, area, grown, overlap, share, union
+from .drawn import DrawnPage
+from .locate import ink_box
+from .pixels import open_image
 
-LEAST_DPI = 48
 _MOST_STRAY_LINES = 10
 _LEAST_OF_FIGURE, _LEAST_OF_TABLE = 0.05, 0.12  # a figure may have many panels
-_ZOOM, _LONGEST_SIDE = 2, 3000  # pixels a point, and pixels
-_KEPT_PARTS = 16
-_SMALL_TYPE = 5  # points, from the baseline to the top of a capital
 _ALIKE, _SAME = 0.7, 0.95  # correlations
 
 
@@ -41,17 +31,12 @@ class Origin(NamedTuple):
 
 
 class SourcePage:
-    """A page of the paper, drawn once for all the crops that claim it."""
+    """A page of the paper, with its captions and the visuals that they name."""
 
     def __init__(self, page: Page) -> None:
         self._page, self._number = page, page.number
-        self._zoom = min(_ZOOM, _LONGEST_SIDE / max(page.width, page.height))
-        self._draw = lru_cache(_KEPT_PARTS)(partial(_drawn, page))
-        self._image = _drawn(page, self._zoom, (0, 0, round(page.width * self._zoom), round(page.height * self._zoom)))
-        self._grey = self._image.convert("L")
-        self._locator = Locator(self._grey, self._zoom)
-        small = self._locator.at_one_pixel_a_point()
-        found = floats_on(page, Ink.of_grey(small.tobytes(), small.width))
+        self._drawn = DrawnPage(page)
+        found = floats_on(page, self._drawn.ink())
         self._captions = [item.caption(()) for item in found]
         self._regions = [(item.printed.label, item.displayed(item.region.box)) for item in found if item.region]
 
@@ -83,29 +68,17 @@ class SourcePage:
             pymupdf.TOOLS.store_shrink(100)  # MuPDF would keep the decoded pictures of every page
         raise Refuted(refusal or f"its pixels are not on page {self._number}")
 
-    @cached_property
-    def _glyphs(self) -> list[Glyph]:
-        return glyphs_on(self._page)
-
-    @cached_property
-    def _links(self) -> list[Box]:
-        link, boxes = self._page.source.first_link, []  # `get_links` would also resolve where each one leads
-        while link:
-            boxes.append(tuple(link.rect))
-            link = link.next
-        return boxes
-
     def _candidates(self, picture: Image.Image, guesses: list[Box], near: Box) -> Iterator[tuple[Origin, str]]:
         """Each place that `picture` resembles, and what is wrong with its pixels there."""
         grey = picture.convert("L")
         if not (ink := ink_box(grey)) or min(ink[2] - ink[0], ink[3] - ink[1]) < 16:
             raise Refuted("it is blank, or too small to show anything")
         trimmed, grey, edited = picture.crop(ink), grey.crop(ink), None
-        rasters = self._rasters(picture)
-        for place in self._locator.places(grey, guesses, near):
+        rasters = ((Origin(box, 0), "") for box in self._drawn.rasters(picture))
+        for place in self._drawn.locator.places(grey, guesses, near):
             if place.score < _ALIKE:
                 yield from rasters
-            elif problem := self._altered(trimmed, grey, place):
+            elif problem := self._drawn.altered(trimmed, grey, place):
                 yield from rasters
                 edited = max(edited or (0, None, ""), (place.score, place, problem), key=lambda found: found[0])
             else:
@@ -115,57 +88,6 @@ class SourcePage:
         yield from rasters
         if edited and edited[1]:
             yield Origin(edited[1].box, edited[1].rotation), edited[2]
-
-    def _altered(self, picture: Image.Image, grey: Image.Image, place: Place) -> str:
-        picture, grey, box = upright(picture, place.rotation), upright(grey, place.rotation), place.box
-        across, down = picture.width / (box[2] - box[0]), picture.height / (box[3] - box[1])
-        if 72 * across < LEAST_DPI:
-            return f"at {72 * across:.0f} dpi it is too coarse to read: the least is {LEAST_DPI}"
-        if not 0.8 < across / down < 1.25:
-            return "it was stretched"
-        true = redrawn(picture, grey, box, self._draw)
-        if true and is_same(picture, true):
-            return ""
-        worst = self._difference(picture, grey, box)
-        comparable = not place.rotation  # a page that is drawn turned has its glyphs rounded another way
-        if worst.size <= 1 and true and comparable and (spot := changed_spot(picture, true)):
-            worst = Difference(2, "something was changed", box[0] + spot[0] / across, box[1] + spot[1] / down)
-        where = f"({worst.x:.0f}, {worst.y:.0f})"
-        return f"it was edited: {worst.what} at {where} on page {self._number}" if worst.size > 1 else ""
-
-    def _difference(self, picture: Image.Image, grey: Image.Image, box: Box) -> Difference:
-        """Against the page as it is drawn already, or against a finer drawing if the crop shows small type."""
-        written = any(share(turned(x.box, -x.turn, *self._page.size(x.turn)), box) > 0.5 for x in self._page.lines)
-        glyphs = [glyph for glyph in self._glyphs if holds(box, glyph.box)] if written else []
-        zoom, true, true_grey, origin = self._zoom, self._image, self._grey, (0, 0)
-        finer = min(picture.width / (box[2] - box[0]), 2 * zoom)
-        if finer > zoom and sum(glyph.character.isdigit() and glyph.height < _SMALL_TYPE for glyph in glyphs) > 8:
-            x0, y0, x1, y1 = map(round, grown(scaled(box, zoom := 2 * zoom), 4))
-            true, origin = self._draw(zoom, (x0, y0, x1, y1)), (x0, y0)
-            true_grey = true.convert("L")
-        part = (
-            box[0] * zoom - origin[0],
-            box[1] * zoom - origin[1],
-            box[2] * zoom - origin[0],
-            box[3] * zoom - origin[1],
-        )
-        return difference(Views(picture, grey), Views(true, true_grey), part, box, glyphs, self._links)
-
-    def _rasters(self, picture: Image.Image) -> Iterator[tuple[Origin, str]]:
-        """The places of an embedded image that `picture` is a copy of. The page may clip it, or draw over it."""
-        source = self._page.source
-        for xref, mask, width, height, *_ in source.get_images():
-            if (width, height) != picture.size:
-                continue
-            plain = pymupdf.Pixmap(pymupdf.csRGB, pymupdf.Pixmap(source.parent, xref))
-            versions = [open_image(plain.tobytes(), "an embedded image")]
-            if mask:
-                alpha = open_image(pymupdf.Pixmap(source.parent, mask).tobytes(), "a mask").convert("L")
-                white = Image.new("RGB", picture.size, "white")
-                versions.append(Image.composite(versions[0], white, alpha.resize(picture.size)))
-            if any(np.abs(floats(version.reduce(2)) - floats(picture.reduce(2))).max() < 32 for version in versions):
-                for box in source.get_image_rects(xref):
-                    yield Origin(tuple(box * source.rotation_matrix), 0), ""
 
     def _misplaced(self, box: Box, label: str, regions: list[Box], captions: list[Box]) -> str:
         """Why `box` is not a crop of the visual, or of one panel of it."""
@@ -201,18 +123,6 @@ class SourcePage:
             opens = not first.turn and normalise_label(first.text) == label and len(labels_in(first.text)) == 1
             if opens and not any(word.islower() for word in first.text.split()[2:3]):
                 yield Caption(label, " ".join(line.text for line in block.lines), block.box)
-
-
-def _drawn(page: Page, zoom: float, window: Window) -> Image.Image:
-    """A window of the page, in the pixels of `zoom`. It is white past the page's edge."""
-    clip = pymupdf.Rect(window) / zoom
-    drawn = page.drawing.get_pixmap(pymupdf.Matrix(zoom, zoom), pymupdf.csRGB, alpha=False, clip=clip)
-    image = Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples_mv)
-    if drawn.irect == window:
-        return image
-    whole = Image.new("RGB", (window[2] - window[0], window[3] - window[1]), "white")
-    whole.paste(image, (drawn.x - window[0], drawn.y - window[1]))
-    return whole
 
 
 def open_crop(data: bytes, name: str) -> Image.Image:

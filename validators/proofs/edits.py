@@ -1,8 +1,8 @@
 """Tells an edit from the ways in which two renderers, or two resolutions, draw the same page.
 
 Renderers move a stroke by a pixel, and draw a hairline anywhere from faint to solid. So ink and colour need only lie
-within an envelope around the page's own, which narrows when the rest of the crop fits closely. That is too loose for one
-changed digit, so each glyph is also compared.
+within an envelope around the page's own, which narrows when the rest of the crop fits closely. That is too loose for
+one changed digit, so each glyph is also compared.
 """
 
 from collections.abc import Iterable
@@ -26,6 +26,10 @@ _HAIRLINE_GAIN = 7
 class Views(NamedTuple):
     colour: Image.Image
     grey: Image.Image
+
+    @classmethod
+    def of(cls, image: Image.Image) -> "Views":
+        return cls(image, image.convert("L"))
 
 
 class _Page(NamedTuple):
@@ -76,7 +80,7 @@ def _tints(image: Image.Image, part: Box, shares: tuple[float, float], size: tup
     """Red less green, and blue less green, in each block."""
     x0, y0, x1, y1 = part
     part = x0, y0, x0 + (x1 - x0) * shares[0], y0 + (y1 - y0) * shares[1]
-    rgb = floats(resample(image, part, size, Image.Resampling.BOX))
+    rgb = floats(resample(image, part, size, Image.Resampling.BOX, gap=2))
     return np.dstack([rgb[..., 0] - rgb[..., 1], rgb[..., 2] - rgb[..., 1]])
 
 

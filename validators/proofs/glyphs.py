@@ -26,7 +26,7 @@ class Glyph(NamedTuple):
     box: Box
     """From its baseline to the height of a capital."""
     sideways: bool
-    embedded: bool
+    embedded: bool = True
     """If its font is not, each renderer draws it in a font of its own."""
 
     @property
@@ -37,7 +37,6 @@ class Glyph(NamedTuple):
 def glyphs_on(page: Page) -> list[Glyph]:
     """The letters, digits and decimal points that are upright or sideways."""
     text: dict[str, Any] = pymupdf.TextPage(page.drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()
-    absent = {name for _, file, kind, name, *_ in page.source.get_fonts() if file == "n/a" and kind != "Type3"}
     found = []
     for line in (line for block in text["blocks"] for line in block.get("lines", ())):
         across, down = line["dir"]
@@ -49,8 +48,13 @@ def glyphs_on(page: Page) -> list[Glyph]:
                     box = (
                         (x0, y - cap, x1, y) if across > 0.99 else (x - cap * (down < 0), y0, x + cap * (down > 0), y1)
                     )
-                    found.append(Glyph(char["c"], font, box, across <= 0.99, font not in absent))
+                    found.append(Glyph(char["c"], font, box, across <= 0.99))
     return found
+
+
+def absent_fonts(page: Page) -> set[str]:
+    """Those that the PDF names but does not embed."""
+    return {name for _, file, kind, name, *_ in page.source.get_fonts() if file == "n/a" and kind != "Type3"}
 
 
 def most_suspect(

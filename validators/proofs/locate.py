@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from .boxes import Box, grown, overlap, scaled
+from .boxes import Box, Window, grown, overlap, scaled
 from .pixels import Pixels, correlation, floats, smooth, window_sums
 
 _INK = [255] * 232 + [0] * 24
@@ -30,7 +30,11 @@ def ink_box(grey: Image.Image) -> tuple[int, int, int, int] | None:
 
 
 def resample(
-    image: Image.Image, box: Box, size: tuple[int, int], method: int = Image.Resampling.BILINEAR
+    image: Image.Image,
+    box: Box,
+    size: tuple[int, int],
+    method: int = Image.Resampling.BILINEAR,
+    gap: float | None = None,
 ) -> Image.Image:
     """The part of `image` in a box of fractional pixels, which may reach past its edge."""
     if box != overlap(box, (0, 0, *image.size)):
@@ -38,17 +42,19 @@ def resample(
         padded = Image.new(image.mode, (int(box[2]) - x + 2, int(box[3]) - y + 2), "white")
         padded.paste(image, (-x, -y))
         image, box = padded, (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
-    return image.resize(size, method, box)
+    return image.resize(size, method, box, gap)
 
 
 class Locator:
-    """A page in grey, drawn at `zoom` pixels a point."""
+    """A page of `size` points, whose content is `drawn` in grey in a window, at `zoom` pixels a point."""
 
-    def __init__(self, page: Image.Image, zoom: float) -> None:
+    def __init__(self, drawn: Image.Image, window: Window, size: tuple[float, float], zoom: float) -> None:
+        page = Image.new("L", (round(size[0] * zoom), round(size[1] * zoom)), "white")
+        page.paste(drawn, window)
         self._levels = [(zoom, page)]
         for _ in range(3):
             self._levels.append((self._levels[-1][0] / 2, self._levels[-1][1].reduce(2)))
-        self._size = page.width / zoom, page.height / zoom
+        self._size = size
 
     def at_one_pixel_a_point(self) -> Image.Image:
         zoom, page = self._levels[1]

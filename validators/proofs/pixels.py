@@ -6,12 +6,13 @@ import warnings
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from ...base.errors import InputError
 
 Pixels = NDArray[np.float32]
 MAX_PIXELS = 64_000_000
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
+_OTHER_FORMATS = ("JPEG", "GIF", "BMP", "TIFF", "WEBP")
 
 
 def open_image(data: bytes, name: str) -> Image.Image:
@@ -19,7 +20,7 @@ def open_image(data: bytes, name: str) -> Image.Image:
     too_large = InputError(f"{name} has more than the limit of {MAX_PIXELS // 10**6} million pixels")
     try:
         with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(data), formats=_FORMATS[:2] if data[:1] in b"\x89\xff" else _FORMATS)
+            image = _opened(data)
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             image.load()
@@ -32,6 +33,12 @@ def open_image(data: bytes, name: str) -> Image.Image:
     if image.mode.startswith("I;16"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _opened(data: bytes) -> Image.Image:
+    """`Image.open` would first import the readers of formats that are seldom met."""
+    file = io.BytesIO(data)
+    return PngImageFile(file) if data.startswith(b"\x89PNG") else Image.open(file, formats=_OTHER_FORMATS)
 
 
 def floats(image: Image.Image) -> Pixels:
@@ -88,7 +95,7 @@ def is_blank(data: bytes) -> bool:
 def is_opaque(data: bytes) -> bool:
     """Whether an image hides most of what is behind it. One that can't be read is taken to."""
     try:
-        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        image = _opened(data)
         if not image.has_transparency_data or image.width * image.height > MAX_PIXELS:
             return True
         return float(np.asarray(image.convert("RGBA").getchannel("A")).mean()) > 200

@@ -1,17 +1,16 @@
 """A crop that MuPDF drew can be drawn again to the pixel, and then the least edit shows."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image, ImageChops
 
-from .boxes import Box, grown, overlap
+from .boxes import Box, Window, grown, overlap, scaled, whole, window
 from .pixels import block_means, floats, smooth, spread
 
-Window = tuple[int, int, int, int]
 Draw = Callable[[float, Window], Image.Image]
 """A part of the page, in the pixels of a zoom."""
 
@@ -57,28 +56,36 @@ def is_same(picture: Image.Image, true: Image.Image) -> bool:
     return np.max(ImageChops.difference(picture, true).getextrema()) <= 2 * _DRIFT
 
 
-def changed_spot(picture: Image.Image, true: Image.Image) -> tuple[int, int] | None:
-    """Where `picture` differs from `true`, if it is the same nearly everywhere else."""
+def changed_spot(picture: Image.Image, true: Image.Image, images: Iterable[Box]) -> tuple[int, int] | None:
+    """Where `picture` differs from `true`, if it is the same nearly everywhere else. `images` are the embedded ones."""
     change = ImageChops.difference(picture, true)
     if not (changed := change.point(lambda level: level > _CHANGED).getbbox()):
         return None
-    grey = true.convert("L")
-    edged = np.asarray(ImageChops.difference(grey, ImageChops.offset(grey, 1)).reduce(8)) > 4
-    if (np.asarray(change.convert("L").reduce(8))[edged] <= _DRIFT / 2).sum() < _MOSTLY * edged.sum():
+    if not (counted := _comparable(change.convert("L"), true.convert("L"), images)).any():
         return None
-    x0, y0, x1, y1 = map(int, overlap(grown(changed, 4), (1, 1, picture.width - 1, picture.height - 1)))
-    ours, theirs = (smooth(floats(image.crop((x0, y0, x1, y1))).transpose(2, 0, 1)) for image in (picture, true))
-    counted = np.zeros(ours.shape[1:], bool)
-    counted[2:-2, 2:-2] = True
+    part = whole(overlap(grown(changed, 4), (0, 0, *picture.size)))
+    ours, theirs = (smooth(floats(image.crop(part)).transpose(2, 0, 1)) for image in (picture, true))
+    counted = np.pad(counted[window(grown(part, -2))], 2)
     if picture.getcolors(256):  # a palette, or grey, moves colours
         counted &= spread(np.ptp(theirs, axis=0), 1) < 8
-    if (abs(ours - theirs).max(0) * counted).max() <= _CHANGED:
-        return None
-    sizes = []
+    sizes = abs(ours - theirs).max(0) * counted
     for step in filter(any, product((-1, 0, 1), repeat=2)):  # a glyph, or a clipped image, may round the other way
+        if sizes.max() <= _CHANGED:
+            break
         moved = np.roll(theirs, step, (1, 2))
         outside = np.maximum(ours - np.maximum(theirs, moved), np.minimum(theirs, moved) - ours)
-        sizes.append(spread(outside.max(0) * counted, 2))
-    size = np.min(sizes, 0)
-    y, x = divmod(int(size.argmax()), size.shape[1])
-    return (x0 + x, y0 + y) if size[y, x] > _CHANGED else None
+        sizes = np.minimum(sizes, spread(outside.max(0) * counted, 2))
+    y, x = divmod(int(sizes.argmax()), sizes.shape[1])
+    return (part[0] + x, part[1] + y) if sizes[y, x] > _CHANGED else None
+
+
+def _comparable(change: Image.Image, true: Image.Image, images: Iterable[Box]) -> np.ndarray:
+    """All pixels if most edges are exactly the same. Else those of each image that has only drifted."""
+    edged = np.asarray(ImageChops.difference(true, ImageChops.offset(true, 1)).reduce(8)) > 4
+    same = np.asarray(change.point(lambda level: 255 * (level > 0)).reduce(8)) == 0
+    counted = np.full((true.height, true.width), same[edged].sum() >= _MOSTLY * edged.sum())
+    close = np.asarray(change.reduce(8)) <= _DRIFT / 2
+    for image in () if counted.all() else images:
+        blocks = window(scaled(image, 1 / 8))
+        counted[window(image)] = close[blocks][edged[blocks]].sum() > _MOSTLY * edged[blocks].sum()
+    return counted

@@ -32,6 +32,9 @@ def foreign_words(text: str, source: str) -> list[str]:
     joined, exact = "".join(known), set(known)
     pairs = exact | {a + b for a, b in zip(known, known[1:], strict=False)}
 
+    said = words(text)  # a hyphen at the end of a line may be a real one
+    pairs |= {word for pair in zip(said, said[1:], strict=False) if "".join(pair) in exact for word in pair}
+
     def is_known(word: str) -> bool:
         if word[0].isdigit():
             return word in exact
