@@ -26,6 +26,7 @@ _LEAST_WITNESSES, _AGREEMENT = 10, 0.8  # pieces, and the share of them that was
 _LONG = 3  # pieces of a paragraph
 _STRETCHES = (0.96, 0.92)  # kerning draws letters closer, and a program may shrink what nearly fits
 _BULLET = 4  # ems before a paragraph
+_BATCH = 100  # paragraphs whose pieces are held at once
 _SAMPLE = 12  # paragraphs that a substitute is tried on
 _STAPLES = ("Liberation Sans", "Liberation Serif", "Carlito", "Liberation Mono")
 _MANY, _HARDLY = 15, 0.3  # pieces, and a share of them
@@ -144,8 +145,11 @@ def _share(readings: list[Reading]) -> float:
 
 
 def _read_in(sought: list[Sought], family: str, stretch: float = 1) -> list[Reading]:
-    if not sought:
-        return []
+    batches = (sought[start : start + _BATCH] for start in range(0, len(sought), _BATCH))
+    return [reading for batch in batches for reading in _read_batch(batch, family, stretch)]
+
+
+def _read_batch(sought: list[Sought], family: str, stretch: float) -> list[Reading]:
     writings = [Writing(one.block.paragraph.runs, stretch * one.passage.scale / one.reduction) for one in sought]
     cut = pieces(writings, family)
     bounds = np.searchsorted(cut.owners, np.arange(len(sought) + 1)).tolist()
