@@ -71,7 +71,8 @@ class Workshop:
         run, prompt = self.materials.run, f"{self._protocol.render_prompt().rstrip()}\n{task.content}\n"
         script = ModelOptions(script=partial(follow_skill, run.runtime, self.skill.name, self.deck))
         model = script if self.offline else run.model
-        return replace(run, skill=skill, protocol=PROTOCOL, task=Task(prompt), model=model, output=None, report=False)
+        work = Task(prompt, outputs=(self.deck,))
+        return replace(run, skill=skill, protocol=PROTOCOL, task=work, model=model, output=None, report=False)
 
     def identity(self) -> dict[str, Any]:
         """All that a score depends on."""

@@ -60,7 +60,8 @@ class Agent:
         self, purpose: str, round: int, text: str, read: Callable[[str], T], pictures: Mapping[int, bytes] | None = None
     ) -> T:
         """The reply as `read` takes it. An `Unreadable` one is asked for again; one on pictures, under a schema."""
-        pages = list(pictures := pictures or {})
+        pictures = pictures or {}
+        pages = list(pictures)
         about = {"agent": self.name, "purpose": purpose, "round": round, "pages": pages}
         request = turn = Message("user", text, [Image(png) for png in pictures.values()])
         problem = None

@@ -114,5 +114,10 @@ def _differences(found: Any, recorded: Any, where: str = "") -> Iterator[str]:
     elif isinstance(found, list) and isinstance(recorded, list) and len(found) == len(recorded):
         for index, pair in enumerate(zip(found, recorded, strict=True)):
             yield from _differences(*pair, f"{where}[{index}]")
-    elif found != recorded and not (isinstance(found, float) and math.isclose(found, recorded, abs_tol=1e-9)):
+    elif not _is_same(found, recorded):
         yield f"{where} is recorded as {recorded!r:.80}, and its records give {found!r:.80}"
+
+
+def _is_same(found: Any, recorded: Any) -> bool:
+    """Python's versions add floats up in ways of their own."""
+    return found == recorded or (type(found) is type(recorded) is float and math.isclose(found, recorded, abs_tol=1e-9))

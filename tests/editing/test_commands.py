@@ -129,3 +129,16 @@ def test_the_code_arm_may_not_use_our_editing_code(need, tmp_path):
     (row,) = summary["rows"]
     assert row["status"] == "failed" and "may not" in row["problems"][0] and "unchanged" in row["problems"][1]
     assert "says nothing about any model" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_long_deadline_waits_as_long_for_one_reply(monkeypatch, tmp_path):
+    from slideproof.cli.main import main
+    from slideproof.harness import run
+    from slideproof.harness.trials.worker import Worker
+
+    waits, gateway = [], run.Gateway
+    monkeypatch.setattr(run, "Gateway", lambda *args, timeout: waits.append(timeout) or gateway(*args, timeout=timeout))
+    monkeypatch.setattr(Worker, "call", lambda _, function, *args, cancelled: function(*args))
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    flags = ["--rehearse", "--sample", "1", "--arm", "tools", "--deadline", "5000", "-o", str(tmp_path / "out")]
+    assert (main(["editbench", *flags]), waits) == (0, [5000])

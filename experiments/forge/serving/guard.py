@@ -2,11 +2,12 @@
 
 import asyncio
 import hmac
-import ipaddress
 import json
 import os
 from collections.abc import Awaitable, Callable
 from typing import Any
+
+from ....harness.models.providers import is_loopback
 
 TOKEN_VARIABLE = "SLIDEPROOF_FORGE_TOKEN"
 Message = dict[str, Any]
@@ -18,11 +19,12 @@ def configured_token() -> str | None:
     return os.environ.get(TOKEN_VARIABLE, "").strip() or None
 
 
-def is_loopback(host: str) -> bool:
+def is_local(address: str) -> bool:
+    """Whether a host, with or without its port, is on loopback."""
     try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
+        return is_loopback(f"//{address}") or is_loopback(f"//[{address}]")
     except ValueError:
-        return host.lower() == "localhost"
+        return False
 
 
 class Guard:
@@ -50,10 +52,10 @@ class Guard:
         if self._token:
             is_known = hmac.compare_digest(given, f"Bearer {self._token}".encode())
             return None if is_known else (401, "send the header Authorization: Bearer TOKEN")
-        if not is_loopback((scope.get("server") or ("",))[0]):  # whoever started the server chose the address
+        if not is_local((scope.get("server") or ("",))[0]):  # whoever started the server chose the address
             return 403, f"any address but loopback needs a token in {TOKEN_VARIABLE}"
         # A web page can point a name of its own at this machine, and is then of the same origin.
-        return None if is_loopback(host) or is_loopback(host.rpartition(":")[0]) else (403, "a foreign host is refused")
+        return None if is_local(host) else (403, "a foreign host is refused")
 
     def _until_idle(self, receive: Receive, send: Send) -> Receive:
         """The server waits for a message only between steps, so a slow step is never taken for idleness."""

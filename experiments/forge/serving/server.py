@@ -17,7 +17,7 @@ from pydantic import Field
 from ....base.errors import InputError, SlideproofError
 from ..style_files import StyleFiles, edit_section, replace_file
 from .episode import Arena, Episode
-from .guard import Guard, is_loopback
+from .guard import Guard, is_local
 
 MAX_MESSAGE_BYTES, SHORTEST_TOKEN = 2**20, 16
 
@@ -98,7 +98,7 @@ class Door:
     idle: float = 900
 
     def __post_init__(self) -> None:
-        if not self.token and not is_loopback(self.host):
+        if not self.token and not is_local(self.host):
             raise InputError(f"serving on {self.host!r} needs a token. Set SLIDEPROOF_FORGE_TOKEN.")
         if self.token and (len(self.token) < SHORTEST_TOKEN or not self.token.isascii()):
             raise InputError(f"the token must be at least {SHORTEST_TOKEN} ASCII characters")
