@@ -184,14 +184,15 @@ def test_bars_of_other_values_fail(workspace, kind):
     refused(workspace.gate(GATE), "slide 2: its tile shows a chart of other values")
 
 
-def test_a_table_that_was_rewritten_fails(workspace):
+@pytest.mark.parametrize("letters", [6, 28])
+def test_a_table_that_was_rewritten_fails(workspace, letters):
     table = workspace.deck.slides[1].shapes.add_table(3, 2, Pt(60), Pt(300), Pt(600), Pt(160)).table
     for cell, (_, body) in zip(table.iter_cells(), TALK, strict=True):
-        cell.text = body[:28]
+        cell.text = body[:letters]
     workspace.draw_grid()
     accepted(workspace.gate(GATE))
     for cell in table.iter_cells():
-        cell.text = cell.text[::-1]
+        cell.text = "87,041" if letters < 10 else cell.text[::-1]
     refused(workspace.gate(GATE), "slide 2: its tile does not say")
 
 

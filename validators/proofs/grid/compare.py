@@ -20,6 +20,7 @@ from .wording import Reading, Sought, read
 
 _STRAY = np.array([56, 40, 64], np.int16).reshape(3, 1, 1)  # shades of red, green and blue outside a pixel's range
 _LEAST_STRAYS = 30
+_LEAST_LOST = 5  # labels or cells of a slide
 _MOST_TOUCHED, _LEAST_UNTOUCHED = 3, 4  # lines of a slide
 
 
@@ -59,9 +60,11 @@ def _compare(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> Misma
 
 
 def _changed_text(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> Iterator[tuple[Block, str]]:
+    short = [reading for block in drawn.blocks if (reading := readings.get(block)) and len(reading.matches) <= 2]
+    many_lost = sum(reading.lost for reading in short) >= max(_LEAST_LOST, len(short) / 2)
     for passage in drawn.passages:
         for block in passage.blocks:
-            if (reading := readings.get(block)) and reading.differs:
+            if (reading := readings.get(block)) and (reading.differs or (many_lost and reading.lost)):
                 yield block, f'its tile does not say "{block.text[:60]}"'
         unread = [block for block in passage.blocks if block.clear and block.size > 3 and block not in readings]
         length = sum(x1 - x0 for block in unread for x0, _, x1, _ in block.lines)

@@ -52,7 +52,7 @@ class Passage:
     ground: Collection[str] = ()
     """The colours of a cell."""
     crowded: bool = False
-    """In a wider font it could run under something or off the slide, or other text over it."""
+    """In a wider font it could run under something, off the slide or over its cell, or other text over it."""
 
     def set_on(self, darkest: float, lightest: float) -> None:
         """Say how bright the ground behind it is."""
@@ -109,6 +109,7 @@ def _cells(table: Table, frame: Box, scale: float) -> list[Passage]:
             x0, y0, x1, y1 = passage.room
             drift = y1 - scale * frame[1]  # programs disagree on the height of each row above it
             passage.room, passage.ground = (x0, y0 - 0.2 * drift, x1, y1 + 0.5 * drift), cell.fill.colors
+            passage.crowded = passage.spill != passage.extent
             found.append(passage)
     return found
 

@@ -65,6 +65,8 @@ class Reading:
         self.hits = len(matches) - len(missed)
         self.misses = max(len(missed) - breaks, 0)  # a piece that spans the end of a line is never found
         self.tried = self.hits + self.misses
+        # A short paragraph that is lost says little alone.
+        self.lost = self.misses == self.tried > 0 and sum(missed) < _LIKELY * len(missed)
         mostly_missed = self.misses > max(2 * self.hits, 1) or self.misses > max(self.hits, breaks + 3)
         self.differs = mostly_missed and sum(missed) < _UNLIKELY * len(missed) - _DOUBT
 
@@ -100,9 +102,10 @@ def read(sought: Sequence[Sought]) -> dict[Block, Reading]:
         family, readings = _read_in_best(found, own)
         as_laid_out &= family == own or len(found) < 4
         believed += _believed(readings, staple=has_exact_metrics(font) and own in _STAPLES and not ideographic)
-    return {
-        one.sought.block: one for one in believed if as_laid_out or not (one.differs and one.sought.passage.crowded)
-    }
+    unsure = (
+        [] if as_laid_out else [one for one in believed if one.sought.passage.crowded and (one.differs or one.lost)]
+    )
+    return {one.sought.block: one for one in set(believed).difference(unsure)}
 
 
 def _read_in_best(sought: list[Sought], own: str) -> tuple[str, list[Reading]]:
