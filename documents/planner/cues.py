@@ -32,7 +32,8 @@ _CUES = {
     "win": r"\b(?:outperform|surpass|beats?\b|state.of.the.art|speed-?ups?\b|(?:more|less|fewer)\b[\w -]{0,40} than"
     r"|(?!rather|other)\w{3,}er(?: [\w-]+){0,4} than)|优于",
     "verdict": r"\b(?:we|results?|findings|work|analysis|experiments) (?:\w+ )?(?:show|find|found|prove|suggest|observe"
-    r"|indicate|conclude|demonstrate|confirm|see)(?:s|n|e?d)? that\b|\bit is (?:evident|clear|shown)\b|表明",
+    r"|indicate|conclude|demonstrate|confirm|see)(?:s|n|e?d)? that\b|\bevidence that\b|\bit is (?:evident|clear"
+    r"|shown)\b|表明",
     "benefit": r"\b(?:provid|offer|allow|enabl|simplifi|eliminat|automat|avoid)e?s\b|\b(?:requires|needs) no\b",
     "outlook": r"\b(?:future|would (?:yield|allow|be)|room for improvement|we (?:next )?(?:plan|hope|intend)"
     r"|limitation|remains? to"

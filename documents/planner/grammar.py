@@ -74,8 +74,9 @@ def has_verb(text: str) -> bool:
 
 
 def is_sentence(text: str) -> bool:
-    """Of running text, where what is long is a sentence even if its verb is new to us."""
-    return has_verb(text) or (len(EMBEDDED.split(text)[0].split()) > 9 and "," not in text[:30] and not text.istitle())
+    """Of running text, which holds few phrases but run-in headings and list items, so its verb may be new to us."""
+    heading = len(text.split()) < 7 or re.match(r"(?:\S+ ){0,2}\w+ing (?:to|only|the)\b|.*, how to ", text)
+    return has_verb(text) or bool(VERB.search(text, 1) and len(text.split()) > 5) or not heading
 
 
 def is_dependent(text: str) -> bool:

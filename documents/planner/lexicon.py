@@ -90,7 +90,7 @@ DEBRIS = re.compile(
     r"|\b(?:in|of|by|from|to|see|with|as|and|the|like)\s*[,.;](?:\s|$)|\b(?:from|of|by) (?:with|in|for|to)\b"  # a hole
     r"|^[\w -]{3,24}: [a-z]|^(?:Suppos\w+|Note|Consider|See|Assume|Imagine)\b|\b[Tt]he (?:first|last) (?:two|three)\b"
     r"|(?i:\b(?:as follows|the following|in what follows|(?:rest|remainder) of th|is organi[sz]ed|the above"
-    r"|(?:tion|ula|ment|sis|oach) (?:above|below)|appendi"
+    r"|\w+(?:tion|ula|ment|sis|oach) (?:above|below)|appendi"
     r"|(?:this|next|previous|last) (?:section|figure|table)|aforementioned|supplementa|acknowledg|we thank|readers?\b"
     r"|(?:described|discussed|detailed|mentioned|shown|given|defined|see) (?:above|below|earlier|later)|best viewed"
     r"|website|\bcode\b.*\b(?:available|published|released)|we (?:are|must) now"

@@ -17,12 +17,14 @@ _DIAGRAM = re.compile(
     r"(?i)architect|overview|framework|pipeline|schematic|workflow|diagram|structure|graphical model|框架|结构|流程"
 )
 _COMPARISON = re.compile(
-    r"(?i)compar|result|performance|better|versus|\bvs\b|accuracy|error|success rate|speed-?up|结果|比较"
+    r"(?i)compar|results?\b|performance|better|versus|\bvs\b|accuracy|error|success rate|speed-?up|结果|比较"
 )
 _REFERENCE = re.compile(
     r"(?i)(?:simulation|experiment\w*|hyper-?) ?(?:parameters|settings)|notation|symbols|\bformat\b"
 )
 _LONGEST_CELL = 200
+_STRIP = 50
+"""Points. A figure no higher than this is a line or two of detail."""
 _ROOMS = ((864, 370), (540, 470))
 """Points that a slide has for a picture: under its title, or beside it."""
 
@@ -48,6 +50,7 @@ def visual_topics(claims: Claims) -> Iterator[Topic]:
             worth += 0.4 if diagram else 0.15  # the first diagram, and the first comparison, tend to be the main ones
             seen.add(diagram)
         worth -= squint + 0.1 * (visual.kind == "table") + 0.8 * appendix
+        worth -= 0.35 * bool(visual.box and visual.kind == "figure" and visual.box[3] - visual.box[1] < _STRIP)
         worth -= 0.3 * (not name or bool(CUES["pointer"].search(name)))
         pool, leads = _about(claims, visual, role, home)
         leads = leads if name else {claim: score + 0.7 for claim, score in leads.items()}
@@ -110,7 +113,7 @@ def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[P
     pool = {claim: tie + 0.6 * claim.score for claim, tie in ties.items() if tie > 0.2}
     pool = reweigh(pool, ours=0.1, benefit=0.15, pointer=-0.9, outlook=-0.5, narration=-0.25)
     if role == "results":
-        pool = reweigh(pool, finding=0.35, verdict=0.3, win=0.2, ours=0.2, setup=-0.3, narration=-0.2)
+        pool = reweigh(pool, finding=0.35, verdict=0.3, win=0.2, ours=0.2, setup=-0.3, narration=-0.5)
     subject = claims.vector(next(iter(sentences_of(visual.caption)), ""))  # a title is about the whole picture
     leads = {claim: score + similarity(claim.vector, subject) - _bar(claim, role) for claim, score in pool.items()}
     said = [claim for claim in pool if claim.section < 0 and claim.text[1:20] in visual.caption[:30]]

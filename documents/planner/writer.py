@@ -84,11 +84,11 @@ class Writer:
         return {c: score for c, score in pool.items() if c not in captions and similarity(c.vector, point) < 0.6}
 
     def _legend(self, topic: Topic, title: str) -> list[str]:
-        """A picture with a point for its title, and nothing else to say, is named under it."""
+        """A figure with a point for its title, and nothing else to say, is named under it."""
         name = topic.name + ("。" if self.claims.paper.language == "zh" else ".")
         captioned = isinstance(topic.exhibit, Visual) and topic.name[1:12] in topic.exhibit.caption
         new = topic.name[:20] not in title and similarity(*map(self.claims.vector, (name, title))) < 0.5
-        return [name] if captioned and topic.room and is_clean(name) and new else []
+        return [name] if captioned and topic.room and topic.kind == "figure" and is_clean(name) and new else []
 
 
 def _script(spent: list[Claim], pool: Pool, paged: bool) -> str:
