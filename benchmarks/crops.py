@@ -137,7 +137,7 @@ def false(paper: Paper, visual: Visual, chance: random.Random) -> Iterator[tuple
         for kind, (image, least) in changed.items():
             if (np.asarray(ImageChops.difference(image, plain)).max(2) > 64).sum() >= least * (dpi / 72) ** 2:
                 yield f"{kind} ({name})", image
-    yield "mirrored", ImageOps.mirror(plain)
+    yield "mirrored", ImageOps.mirror(drawn("PyMuPDF", paper.path, visual.page, 160).crop(pixels(visual.box, 160)))
 
 
 def cases(paper: Paper, visual: Visual) -> Iterator[Case]:

@@ -59,6 +59,8 @@ def source_visuals(evidence: Evidence) -> GateResult:
     entries, where = _entries(evidence.visuals_manifest), evidence.point(evidence.visuals_manifest)
     evidence.shared(counted_slides)
     prover = _Prover(evidence, evidence.shared(open_paper))
+    if entries and not isinstance(prover.paper, Paper):
+        _ = prover.paper.prose_extent  # every entry needs the paper's style, so it is read before they are shared out
     visuals = [*evidence.each(prover.prove, entries)]
     for first, second in combinations([visual for visual in visuals if not visual.problem], 2):
         if _same(first, second):

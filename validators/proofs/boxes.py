@@ -38,6 +38,13 @@ def moved(box: Box, across: float, down: float) -> Box:
     return box[0] + across, box[1] + down, box[2] + across, box[3] + down
 
 
+def mapped(box: Box, frame: Box, onto: Box) -> Box:
+    """Where `box` lands when `frame` is laid over `onto`."""
+    across, down = (onto[2] - onto[0]) / (frame[2] - frame[0]), (onto[3] - onto[1]) / (frame[3] - frame[1])
+    x, y = onto[0] - frame[0] * across, onto[1] - frame[1] * down
+    return x + box[0] * across, y + box[1] * down, x + box[2] * across, y + box[3] * down
+
+
 def whole(box: Box) -> Window:
     return round(box[0]), round(box[1]), round(box[2]), round(box[3])
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import pymupdf
 from PIL import Image
 
 from ...base.errors import InputError
@@ -65,7 +64,7 @@ class SourcePage:
                     return origin
                 refusal = refusal or problem
         finally:
-            pymupdf.TOOLS.store_shrink(100)  # MuPDF would keep the decoded pictures of every page
+            self._drawn.release()
         raise Refuted(refusal or f"its pixels are not on page {self._number}")
 
     def _candidates(self, picture: Image.Image, guesses: list[Box], near: Box) -> Iterator[tuple[Origin, str]]:

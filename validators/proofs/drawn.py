@@ -1,7 +1,8 @@
 """A page's pixels, and whether a picture has the same ones."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pymupdf
@@ -11,9 +12,9 @@ from pymupdf import mupdf
 from ...documents.paper.boxes import turned
 from ...documents.paper.ink import Ink
 from ...documents.paper.pdf import Page
-from .boxes import Box, Window, area, grown, holds, moved, overlap, scaled, share, whole
+from .boxes import Box, Window, area, grown, moved, overlap, scaled, share, whole
 from .edits import Difference, Views, difference
-from .glyphs import Glyph, absent_fonts, glyphs_on
+from .glyphs import absent_fonts, glyphs_in, text_of
 from .locate import Locator, Place, upright
 from .pixels import floats, open_image
 from .redrawn import changed_spot, is_same, redrawn
@@ -30,14 +31,20 @@ class DrawnPage:
 
     def __init__(self, page: Page) -> None:
         self._page, self._zoom = page, min(_ZOOM, _LONGEST_SIDE / max(page.width, page.height))
-        self._draw = lru_cache(_KEPT_PARTS)(partial(_drawn, page))
+        self._parts: dict[tuple[float, Window], Image.Image] = {}
         self._window = _content(page, self._zoom)
         self._views = Views.of(_drawn(page, self._zoom, self._window))
+        self._decoded = True
         self.locator = Locator(self._views.grey, self._window, (page.width, page.height), self._zoom)
 
     def ink(self) -> Ink:
         small = self.locator.at_one_pixel_a_point()
         return Ink.of_grey(small.tobytes(), small.width)
+
+    def release(self) -> None:
+        """MuPDF would keep the decoded images of every page."""
+        pymupdf.TOOLS.store_shrink(100)
+        self._decoded = False
 
     def altered(self, picture: Image.Image, grey: Image.Image, place: Place) -> str:
         """What is wrong with the pixels of `picture`, of which `grey` is a copy, if it was cut from `place`."""
@@ -58,10 +65,20 @@ class DrawnPage:
         where = f"({worst.x:.0f}, {worst.y:.0f})"
         return f"it was edited: {worst.what} at {where} on page {self._page.number}" if worst.size > 1 else ""
 
+    def _draw(self, zoom: float, window: Window) -> Image.Image:
+        """MuPDF's pixels depend on what it has decoded, so a part is always drawn after the whole."""
+        if (zoom, window) not in self._parts:
+            if not self._decoded:
+                _drawn(self._page, self._zoom, self._window)
+                self._decoded = True
+            self._parts = dict([*self._parts.items()][-_KEPT_PARTS:])
+            self._parts[zoom, window] = _drawn(self._page, zoom, window)
+        return self._parts[zoom, window]
+
     def _difference(self, crop: Views, box: Box) -> Difference:
         """Against the page as it is drawn already, or against a finer drawing if the crop shows small type."""
         written = any(share(turned(x.box, -x.turn, *self._page.size(x.turn)), box) > 0.5 for x in self._page.lines)
-        glyphs = [glyph for glyph in self._glyphs if holds(box, glyph.box)] if written else []
+        glyphs = [*glyphs_in(box, self._text)] if written else []
         zoom, window, true = self._zoom, self._window, self._views
         small = sum(glyph.character.isdigit() and glyph.height < _SMALL_TYPE for glyph in glyphs)
         if small > 8 and crop.grey.width > zoom * (box[2] - box[0]):
@@ -88,23 +105,29 @@ class DrawnPage:
                 versions.append(Image.composite(versions[0], white, alpha.resize(picture.size)))
             if any(np.abs(floats(version.reduce(2)) - floats(picture.reduce(2))).max() < 32 for version in versions):
                 for box in source.get_image_rects(xref):
-                    yield tuple(box * source.rotation_matrix)
+                    yield _box(box * source.rotation_matrix)
 
     @cached_property
-    def _glyphs(self) -> list[Glyph]:
-        return glyphs_on(self._page)
+    def _text(self) -> list[dict[str, Any]]:
+        return text_of(self._page)
 
     @cached_property
     def _links(self) -> list[Box]:
-        link, boxes = self._page.source.first_link, []  # `get_links` would also resolve where each one leads
+        """Those with a frame. `get_links` would also resolve where each one leads, which is slow."""
+        link, boxes = self._page.source.first_link, []
         while link:
-            boxes.append(tuple(link.rect))
+            if link.border.get("width") != 0:
+                boxes.append(_box(link.rect))
             link = link.next
         return boxes
 
     def _images(self) -> Iterator[Box]:
         source = self._page.source
-        yield from (tuple(pymupdf.Rect(image["bbox"]) * source.rotation_matrix) for image in source.get_image_info())
+        yield from (_box(pymupdf.Rect(image["bbox"]) * source.rotation_matrix) for image in source.get_image_info())
+
+
+def _box(rect: pymupdf.Rect) -> Box:
+    return rect.x0, rect.y0, rect.x1, rect.y1
 
 
 def _content(page: Page, zoom: float) -> Window:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from .boxes import Box, area, grown, overlap, window
+from .boxes import Box, area, grown, mapped, overlap, whole, window
 from .glyphs import Glyph, most_suspect
 from .locate import resample
 from .pixels import Pixels, block_means, floats, spread
@@ -53,34 +53,34 @@ def difference(
 
     Some renderers draw a frame around `links`, so those frames are left out.
     """
-    factor = min((part[2] - part[0]) / crop.grey.width, 1)
-    size = max(round(crop.grey.width * factor), 4 * _BLOCK), max(round(crop.grey.height * factor), 4 * _BLOCK)
-    across, down = size[0] / (box[2] - box[0]), size[1] / (box[3] - box[1])
-
-    def local(other: Box) -> Box:
-        x0, y0, x1, y1 = other
-        return (x0 - box[0]) * across, (y0 - box[1]) * down, (x1 - box[0]) * across, (y1 - box[1]) * down
-
+    cut, size = (0, 0, *crop.grey.size), crop.grey.size
+    if size[0] > part[2] - part[0]:  # the finer of the two is brought to the other's pixels
+        grid = whole(grown(part, -0.5))
+        cut, box, part = mapped(grid, part, cut), mapped(grid, part, box), grid
+        size = grid[2] - grid[0], grid[3] - grid[1]
+    size = max(size[0], 4 * _BLOCK), max(size[1], 4 * _BLOCK)
+    pixels, point = (0, 0, *size), size[0] / (box[2] - box[0])
     counted = np.zeros(size[::-1], bool)
     counted[2:-2, 2:-2] = True
-    for frame in (local(link) for link in links if area(overlap(link, grown(box, 4)))):
-        inner = counted[window(grown(frame, -2 - 2 * across))].copy()
-        counted[window(grown(frame, 2 + 2 * across))] = False
-        counted[window(grown(frame, -2 - 2 * across))] = inner
-    ours = 255 - np.asarray(crop.grey.resize(size, Image.Resampling.HAMMING, reducing_gap=2))
-    theirs = 255 - np.asarray(resample(page.grey, part, size, Image.Resampling.HAMMING))
+    for frame in (mapped(link, box, pixels) for link in links if area(overlap(link, grown(box, 4)))):
+        inner = counted[window(grown(frame, -2 - 2 * point))].copy()
+        counted[window(grown(frame, 2 + 2 * point))] = False
+        counted[window(grown(frame, -2 - 2 * point))] = inner
+    sides = (crop, cut), (page, part)
+    ours, theirs = (255 - np.asarray(resample(views.grey, at, size, Image.Resampling.HAMMING)) for views, at in sides)
     blocks = size[0] // _BLOCK, size[1] // _BLOCK
-    whole = blocks[0] * _BLOCK / size[0], blocks[1] * _BLOCK / size[1]
-    tints = _tints(crop.colour, (0, 0, *crop.colour.size), whole, blocks), _tints(page.colour, part, whole, blocks)
-    worst = _judged(ours, theirs, tints, counted, [Glyph(g[0], g[1], local(g.box), *g[3:]) for g in glyphs])
-    return worst._replace(x=box[0] + worst.x / across, y=box[1] + worst.y / down)
+    in_blocks = 0, 0, blocks[0] * _BLOCK, blocks[1] * _BLOCK
+    our_tints, their_tints = (_tints(views.colour, mapped(in_blocks, pixels, at), blocks) for views, at in sides)
+    placed = [
+        Glyph(one.character, one.font, mapped(one.box, box, pixels), one.sideways, one.embedded) for one in glyphs
+    ]
+    worst = _judged(ours, theirs, (our_tints, their_tints), counted, placed)
+    return worst._replace(x=box[0] + worst.x / point, y=box[1] + worst.y / point)
 
 
-def _tints(image: Image.Image, part: Box, shares: tuple[float, float], size: tuple[int, int]) -> Pixels:
+def _tints(image: Image.Image, part: Box, size: tuple[int, int]) -> Pixels:
     """Red less green, and blue less green, in each block."""
-    x0, y0, x1, y1 = part
-    part = x0, y0, x0 + (x1 - x0) * shares[0], y0 + (y1 - y0) * shares[1]
-    rgb = floats(resample(image, part, size, Image.Resampling.BOX, gap=2))
+    rgb = floats(resample(image, part, size, Image.Resampling.BOX))
     return np.dstack([rgb[..., 0] - rgb[..., 1], rgb[..., 2] - rgb[..., 1]])
 
 
@@ -105,15 +105,17 @@ def _judged(
 def _added(ours: np.ndarray, page: _Page, counted: np.ndarray) -> Pixels:
     """Any stroke may be far bolder than the page's, but only a faint one far bolder than is usual in this crop."""
     most = spread(page.ink + page.strokes * np.int16(_HAIRLINE_GAIN), 2)
-    ever = _squares((ours - most - 24).clip(0) * counted) / _ADDED
+    ever = _squares(np.maximum(ours - most - 24, 0) * counted) / _ADDED
     ours, theirs = _blurred(ours), _blurred(page.ink)
     high = spread(theirs, 1)
     contrast = _squares((high - spread(theirs, 1, np.minimum)) * counted)
-    noise = _noise(_squares((ours - high).clip(0) * counted), contrast, 16)
-    hairlines = page.strokes * (spread(page.strokes, 1) < 128)
-    most = spread(_blurred((page.ink + hairlines * np.int16(5)).clip(None, 255)), 1)
-    limit = _UNUSUAL_INK * (1 + 0.01 * contrast + noise * (contrast + 30))
-    return np.maximum(ever, _squares((ours - most).clip(0) * counted) / limit)
+    excess = _squares(np.maximum(ours - high, 0) * counted)
+    limit = _UNUSUAL_INK * (1 + 0.01 * contrast + _noise(excess, contrast, 16) * (contrast + 30))
+    if (excess > limit).any():
+        hairlines = page.strokes * (spread(page.strokes, 1) < 128)
+        most = spread(_blurred(np.minimum(page.ink + hairlines * np.int16(5), 255)), 1)
+        excess = _squares(np.maximum(ours - most, 0) * counted)
+    return np.maximum(ever, excess / limit)
 
 
 def _erased(ours: np.ndarray, page: _Page, counted: np.ndarray) -> Pixels:
@@ -122,15 +124,16 @@ def _erased(ours: np.ndarray, page: _Page, counted: np.ndarray) -> Pixels:
     nearby = spread(ours, 2)
     vanished = (page.strokes > 24) & (nearby < 4)
     sizes = _squares(np.maximum(least - nearby - 16, vanished * np.int16(96)) * counted) / _ERASED
-    return sizes / _SAMPLED if 1 < sizes.max() < _SAMPLED and _is_sampled(ours, page, counted) else sizes
+    return sizes / _SAMPLED if 1 < sizes.max() < _SAMPLED and _is_sampled(ours, page, sizes > 0.5) else sizes
 
 
-def _is_sampled(ours: np.ndarray, page: _Page, counted: np.ndarray) -> bool:
-    """Whether it was shrunk by picking pixels, which drops thin strokes here and doubles them there, all over."""
-    dropped = (page.strokes > 24) & (spread(ours, 1) < page.ink - (page.strokes >> 1)) & counted
+def _is_sampled(ours: np.ndarray, page: _Page, suspect: np.ndarray) -> bool:
+    """Whether it was shrunk by picking pixels, which drops strokes and doubles others, far from `suspect` too."""
+    dropped = (page.strokes > 24) & (spread(ours, 1) < page.ink - (page.strokes >> 1))
     doubled = ours > spread(page.ink, 1) + np.int16(24)
+    elsewhere = _squares(dropped & spread(doubled, 2)) * ~spread(suspect, 3)
     grain = [abs(np.diff(np.diff(ink.astype(np.int16)), axis=0)).sum() for ink in (ours, page.ink)]
-    return np.count_nonzero(block_means(dropped & spread(doubled, 2), 12)) > 6 or grain[0] > 1.8 * grain[1]
+    return bool(np.count_nonzero(block_means(elsewhere, 3)) > 6 or grain[0] > 1.8 * grain[1])
 
 
 def _recoloured(ours: Pixels, theirs: Pixels, counted: np.ndarray) -> Pixels:
@@ -176,7 +179,7 @@ def _squares(values: np.ndarray) -> Pixels:
 
 def _paired(blocks: Pixels) -> Pixels:
     """The mean of each square of four blocks. They overlap, so that no edit is split."""
-    return (blocks[:-1, :-1] + blocks[1:, :-1] + blocks[:-1, 1:] + blocks[1:, 1:]) / 4
+    return (blocks[:-1, :-1] + blocks[1:, :-1] + blocks[:-1, 1:] + blocks[1:, 1:]) * np.float32(0.25)
 
 
 def _worst(squares: Pixels, what: str) -> Difference:

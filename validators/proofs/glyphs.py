@@ -1,8 +1,7 @@
 """Finds a printed character that was changed, by how it fits its own glyph and those of the other characters."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import pymupdf
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...documents.paper.pdf import Page
-from .boxes import Box
+from .boxes import Box, area, holds, overlap
 from .pixels import Pixels, smooth
 
 _GLYPH, _GLYPH_TIMES_USUAL = 0.10, 5.0  # shares of a glyph's variance
@@ -34,22 +33,25 @@ class Glyph(NamedTuple):
         return self.box[2] - self.box[0] if self.sideways else self.box[3] - self.box[1]
 
 
-def glyphs_on(page: Page) -> list[Glyph]:
-    """The letters, digits and decimal points that are upright or sideways."""
+def text_of(page: Page) -> list[dict[str, Any]]:
+    """The lines that are upright or sideways, with each character's place."""
     text: dict[str, Any] = pymupdf.TextPage(page.drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()
-    found = []
-    for line in (line for block in text["blocks"] for line in block.get("lines", ())):
-        across, down = line["dir"]
-        for span in line["spans"] if across > 0.99 or abs(down) > 0.99 else ():
-            font, cap = span["font"], 0.7 * span["size"]
-            for char, following in zip_longest(span["chars"], span["chars"][1:], fillvalue={"c": ""}):
-                if char["c"].isalnum() or (char["c"] == "." and following["c"].isdigit()):
+    lines = (line for block in text["blocks"] for line in block.get("lines", ()))
+    return [line for line in lines if line["dir"][0] > 0.99 or abs(line["dir"][1]) > 0.99]
+
+
+def glyphs_in(box: Box, text: list[dict[str, Any]]) -> Iterator[Glyph]:
+    """The letters, digits and decimal points."""
+    for line in (line for line in text if area(overlap(line["bbox"], box))):
+        down = round(line["dir"][1])
+        for span in line["spans"]:
+            cap, chars = 0.7 * span["size"], span["chars"]
+            for at, char in enumerate(chars, 1):
+                if char["c"].isalnum() or (char["c"] == "." and at < len(chars) and chars[at]["c"].isdigit()):
                     (x0, y0, x1, y1), (x, y) = char["bbox"], char["origin"]
-                    box = (
-                        (x0, y - cap, x1, y) if across > 0.99 else (x - cap * (down < 0), y0, x + cap * (down > 0), y1)
-                    )
-                    found.append(Glyph(char["c"], font, box, across <= 0.99))
-    return found
+                    own = (x - cap * (down < 0), y0, x + cap * (down > 0), y1) if down else (x0, y - cap, x1, y)
+                    if holds(box, own):
+                        yield Glyph(char["c"], span["font"], own, bool(down))
 
 
 def absent_fonts(page: Page) -> set[str]:

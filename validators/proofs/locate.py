@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from .boxes import Box, Window, grown, overlap, scaled
-from .pixels import Pixels, correlation, floats, smooth, window_sums
+from .boxes import Box, Window, grown, holds, moved, overlap, scaled, whole
+from .pixels import Pixels, correlation, smooth, window_sums
 
 _INK = [255] * 232 + [0] * 24
 _USUAL_DPI = (200, 150, 300, 144, 216, 100, 72, 96, 120, 288, 180, 110, 250, 220, 400, 600)
-_SEARCHING, _CHECKING = (48, 130, 260), (64, 260)  # pixels a side, from coarse to fine
+_SEARCHING, _CHECKING = (48, 130, 220), (56, 220)  # pixels a side, from coarse to fine
 _LEAST_SCORE = 0.6
 _SMALLEST = 24  # points
 
@@ -30,19 +30,18 @@ def ink_box(grey: Image.Image) -> tuple[int, int, int, int] | None:
 
 
 def resample(
-    image: Image.Image,
-    box: Box,
-    size: tuple[int, int],
-    method: int = Image.Resampling.BILINEAR,
-    gap: float | None = None,
+    image: Image.Image, box: Box, size: tuple[int, int], method: int = Image.Resampling.BILINEAR
 ) -> Image.Image:
     """The part of `image` in a box of fractional pixels, which may reach past its edge."""
-    if box != overlap(box, (0, 0, *image.size)):
+    if not holds((0, 0, *image.size), box):
         x, y = int(box[0]) - 1, int(box[1]) - 1
         padded = Image.new(image.mode, (int(box[2]) - x + 2, int(box[3]) - y + 2), "white")
         padded.paste(image, (-x, -y))
-        image, box = padded, (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
-    return image.resize(size, method, box, gap)
+        image, box = padded, moved(box, -x, -y)
+    factor = round((box[2] - box[0]) / size[0])
+    if factor and box == moved((0, 0, factor * size[0], factor * size[1]), round(box[0]), round(box[1])):
+        return image.reduce(factor, whole(box)) if factor > 1 else image.crop(box)
+    return image.resize(size, method, box, reducing_gap=2)
 
 
 class Locator:
@@ -124,13 +123,15 @@ class Locator:
             found.append((float(scores[y, x]), (left, top, left + across, top + down)))
         return [box for score, box in sorted(found, reverse=True)[:3] if score > 0.5]
 
-    def _refine(self, picture: Image.Image, box: Box, rotation: int, sides: Iterable[int]) -> Place:
+    def _refine(self, picture: Image.Image, box: Box, rotation: int, sides: tuple[int, ...]) -> Place:
         """Gauss-Newton on the box's four edges, from coarse to fine."""
-        score = 0.0
+        mean_side = (picture.width * picture.height) ** 0.5
+        by = max(int(mean_side / sides[-1] / 1.3), 1)
+        score, reduced, cut = 0.0, picture.reduce(by), scaled((0, 0, *picture.size), 1 / by)
         for side in sides:
-            factor = min(side / (picture.width * picture.height) ** 0.5, 2 * (box[2] - box[0]) / picture.width, 1)
+            factor = min(side / mean_side, 2 * (box[2] - box[0]) / picture.width, 1)
             size = max(round(picture.width * factor), 8), max(round(picture.height * factor), 8)
-            target = smooth(_tone(picture.resize(size, Image.Resampling.BILINEAR, reducing_gap=2)))
+            target = smooth(_tone(resample(reduced, cut, size)))
             down, across = np.gradient(target)
             u, v = np.linspace(0, 1, size[0], dtype=np.float32), np.linspace(0, 1, size[1], dtype=np.float32)[:, None]
             slopes = np.stack([across * (1 - u), down * (1 - v), across * u, down * v, target])[:, 1:-1, 1:-1]
@@ -142,7 +143,7 @@ class Locator:
                 steps = ((box[2] - box[0]) / size[0], (box[3] - box[1]) / size[1]) * 2
                 x0, y0, x1, y1 = (float(edge + move * step) for edge, move, step in zip(box, moves, steps, strict=True))
                 box = x0, y0, x1, y1
-                if abs(moves).max() < 0.15:
+                if abs(moves).max() < 0.3:
                     break
             score = correlation(view, target)  # pyright: ignore[reportPossiblyUnboundVariable]
             if score < _LEAST_SCORE:
@@ -157,4 +158,4 @@ def upright(picture: Image.Image, rotation: int) -> Image.Image:
 
 def _tone(grey: Image.Image) -> Pixels:
     """Ink on a scale that lifts faint lines, which some renderers draw in solid black."""
-    return np.sqrt(263 - floats(grey)) * 16
+    return np.sqrt(np.float32(263) - np.asarray(grey)) * 16

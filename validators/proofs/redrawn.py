@@ -59,7 +59,7 @@ def is_same(picture: Image.Image, true: Image.Image) -> bool:
 def changed_spot(picture: Image.Image, true: Image.Image, images: Iterable[Box]) -> tuple[int, int] | None:
     """Where `picture` differs from `true`, if it is the same nearly everywhere else. `images` are the embedded ones."""
     change = ImageChops.difference(picture, true)
-    if not (changed := change.point(lambda level: level > _CHANGED).getbbox()):
+    if not (changed := change.point([level > _CHANGED for level in range(256)] * 3).getbbox()):
         return None
     if not (counted := _comparable(change.convert("L"), true.convert("L"), images)).any():
         return None
@@ -82,7 +82,7 @@ def changed_spot(picture: Image.Image, true: Image.Image, images: Iterable[Box])
 def _comparable(change: Image.Image, true: Image.Image, images: Iterable[Box]) -> np.ndarray:
     """All pixels if most edges are exactly the same. Else those of each image that has only drifted."""
     edged = np.asarray(ImageChops.difference(true, ImageChops.offset(true, 1)).reduce(8)) > 4
-    same = np.asarray(change.point(lambda level: 255 * (level > 0)).reduce(8)) == 0
+    same = np.asarray(change.point([0] + [255] * 255).reduce(8)) == 0
     counted = np.full((true.height, true.width), same[edged].sum() >= _MOSTLY * edged.sum())
     close = np.asarray(change.reduce(8)) <= _DRIFT / 2
     for image in () if counted.all() else images:
