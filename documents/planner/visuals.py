@@ -94,6 +94,7 @@ def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[P
     caption = claims.vector(visual.caption)
     mentions = [m for m in claims.mentions.get(visual.label, []) if abs(m.page - visual.page) <= 1 and not m.in_passing]
     mentions += [home] * (home.page > 0)
+    evidence = visual.kind == "table" or _COMPARISON.search(visual.caption)  # of several named, findings are its
     places = {mention.section for mention in mentions} | {home.section, home.section + (role == "method")}
     ties = {claim: 0.95 - 0.08 * place for place, claim in enumerate(claims.in_caption(visual, role))}
     for claim in claims.body:
@@ -106,7 +107,7 @@ def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[P
             step, together = claim.order - mention.order, claim.paragraph == mention.paragraph
             if step >= 0 and claims.last_mention(claim.order) == mention.order:
                 tie = 0.6 - 0.04 * step + 0.15 * (not step) if together else 0.4 - 0.02 * step
-                near.append(tie - 0.6 * (mention.shared and not _COMPARISON.search(visual.caption)))
+                near.append(tie - 0.6 * (mention.shared and not evidence))
             elif step < 0 and together:
                 near.append(0.3 + 0.06 * step)
         ties[claim] = max(near) + 1.4 * similarity(claim.vector, caption)
