@@ -116,7 +116,7 @@ class DrawnPage:
         """Those with a frame. `get_links` would also resolve where each one leads, which is slow."""
         link, boxes = self._page.source.first_link, []
         while link:
-            if link.border.get("width") != 0:
+            if (link.border or {}).get("width") != 0:
                 boxes.append(_box(link.rect))
             link = link.next
         return boxes
