@@ -148,7 +148,7 @@ def _run_flaw(evidence: Evidence, history: History, step: Step, deed: Deed) -> s
     if any(path not in files or files[path].id != id for path, id in launch.as_kept.items()):
         return "the stream does not show what the agent's script held when it ran"
     if step.library and not launch.called and _made_otherwise(evidence, history, step, launch):
-        return "it was loaded but never called, so something else made the result"
+        return "it is a library that was never called, so something else made the result"
     if not step.takes:
         return ""
     wanted = history.path(evidence.protocol.fill(step.takes))
@@ -163,12 +163,10 @@ def _run_flaw(evidence: Evidence, history: History, step: Step, deed: Deed) -> s
 
 
 def _made_otherwise(evidence: Evidence, history: History, step: Step, launch: Launch) -> bool:
-    """A library that only ran counts, unless the run shows another maker. Ours start with no outputs, so they do."""
-    made = (history.path(evidence.protocol.fill(name)) for name in step.makes)
-    world = history.world
-    return evidence.record is not None or any(
-        path not in launch.inputs and (path in world.written or world.last_named(path)) for path in made
-    )
+    """Running a library is a call of it in the book's format, unless it got nothing to work on and others did."""
+    world, made = history.world, (history.path(evidence.protocol.fill(name)) for name in step.makes)
+    others = any(path in world.written or world.last_named(path) for path in made)
+    return evidence.record is not None or (others and not launch.args)
 
 
 def _output_flaw(evidence: Evidence, history: History, step: Step, sound: list[Deed]) -> str:
@@ -177,7 +175,8 @@ def _output_flaw(evidence: Evidence, history: History, step: Step, sound: list[D
     for name in map(evidence.protocol.fill, step.makes):
         path, suffix = history.path(name), posixpath.splitext(name)[1]
         directed = bool(step.takes) and all(_is_directed(deed) for deed in sound)
-        if path in world.files and world.files[path].foreign and (step.library or directed or _names(sound, path)):
+        known = step.library or directed or _names(sound, path) or any(d.launch and d.launch.announced for d in sound)
+        if path in world.files and world.files[path].foreign and known:
             return f"the final {name} is {world.files[path].foreign}"
         if path in world.written:
             continue

@@ -1,39 +1,28 @@
 """The commands that steer a shell or start other programs."""
 
-import json
 import posixpath
 import re
 
 from msgspec.structs import replace
 
 from .programs import Program
+from .recipes import package_script, run_make, xargs_commands
 from .shell import Outcome, Shell
+from .syntax import parse
 from .utilities import use_utility
+from .words import after_options
 from .world import SKILL, UNKNOWN, Place
 
 # A command that runs the rest of its words, and those of its options that take a value.
-_WRAPPERS = {
-    "arch": (),
-    "builtin": (),
-    "caffeinate": (),
-    "command": (),
-    "env": ("-u", "-C"),
-    "exec": (),
-    "gtimeout": ("-k", "-s"),
-    "nice": ("-n",),
-    "nohup": (),
-    "npx": ("-p", "--package"),
-    "setsid": (),
-    "stdbuf": (),
-    "sudo": ("-u",),
-    "time": (),
-    "timeout": ("-k", "-s"),
-    "xvfb-run": ("-s", "-n"),
-}
+_WRAPPERS = dict.fromkeys(("arch", "builtin", "caffeinate", "command", "exec", "nohup", "setsid", "stdbuf", "time"), ())
+_WRAPPERS |= {"env": ("-u", "-C"), "nice": ("-n",), "npx": ("-p", "--package"), "sudo": ("-u",)}
+_WRAPPERS |= {"timeout": ("-k", "-s"), "gtimeout": ("-k", "-s"), "xvfb-run": ("-s", "-n")}
+_SHORT_LIMIT = r"(?!0+s?$)0*[12]?\d?(\.\d*)?s?"  # under 30 seconds; 0 is no limit
 _RUNNERS = ("uv", "poetry", "pipenv", "conda", "pdm", "pyenv", "asdf")  # RUNNER run COMMAND, or exec
 _RUNNER_VALUES = ("--with", "--with-requirements", "--python", "-p", "--project", "-n", "--name")
 _INTERPRETERS = re.compile(r"(?P<bash>(ba|z|da)?sh)|(?P<python>python[\d.]*)|(?P<javascript>node(js)?|bun|tsx)")
 _SUFFIXES = {".py": "python", ".js": "javascript", ".cjs": "javascript", ".mjs": "javascript"}
+_SCRIPT = r"\./(?!node|python)[^/]+|.*/.*\.(sh|py|[cm]?js)"
 _INLINE = {"bash": r"-[a-z]*c[a-z]*", "python": r"-[uBIs]*c", "javascript": r"-e|-p|-pe|--eval|--print"}
 _NO_RUN = {"bash": r"-n", "python": r"-V|-h", "javascript": r"-c|--check|-v|-h"}
 _VALUES = {"bash": r"-[a-z]*o", "python": r"-[WX]", "javascript": r"-r|--require|--import|--loader|--input-type"}
@@ -47,31 +36,43 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
         return _call_function(shell, argv, place)
     if (outcome := _builtin(shell, argv[0], args, place)) is not None:
         return outcome
-    folders = [""] if "/" in argv[0] else shell.variables.get("PATH", "").split(":")
-    for path in (shell.path(posixpath.join(folder, argv[0])) for folder in folders if folder or "/" in argv[0]):
-        file = shell.world.files.get(path)
-        if (path.startswith(SKILL) and "/" in argv[0] and name.endswith(tuple(_SUFFIXES))) or (
-            file and (file.origin or file.text is not None)
-        ):
+    for folder in [""] if "/" in argv[0] else filter(None, shell.variables.get("PATH", "").split(":")):
+        file = shell.world.files.get(path := shell.path(posixpath.join(folder, argv[0])))
+        if (file and (file.origin or file.foreign or file.text is not None)) or re.fullmatch(_SCRIPT, argv[0]):
             return run_file(shell, path, None, args, place)
+        if posixpath.basename(path) != posixpath.basename(argv[0]):  # a link to another program
+            name = posixpath.basename(path)
     if name in _WRAPPERS and args[:1] not in (["-v"], ["-V"]):
-        rest = _after_options(args, _WRAPPERS[name])[name.endswith("timeout") :]
-        settings = [arg for arg in rest if re.match(r"\w+=", arg)] if name in ("env", "sudo") else []
-        inner = shell.fork(**dict(setting.split("=", 1) for setting in settings)) if settings else shell
-        inner = replace(inner, cwd=shell.path(args[1])) if name == "env" and args[:1] == ["-C"] and rest else inner
-        outcome = execute(inner, [arg for arg in rest if arg not in settings], place, stdin)
-        shell.exited |= name == "exec" and bool(rest) and place.sure
-        return outcome
+        return _wrapped(shell, name, args, place, stdin)
     if name in _RUNNERS and args[:1] in (["run"], ["exec"]):
-        rest = _after_options(args[1:], _RUNNER_VALUES)
+        rest = after_options(args[1:], _RUNNER_VALUES)
         return execute(shell, ["python", *rest] if rest and rest[0].endswith(".py") else rest, place, stdin)
-    if name in ("npm", "yarn", "pnpm") and (script := _package_script(shell, args)):
+    if name in ("npm", "yarn", "pnpm") and (script := package_script(shell, args)):
         return shell.fork().run(script, place)
+    if name in ("make", "gmake"):
+        run_make(shell, args, place)
+        return Outcome()
     if UNKNOWN in name and args and (language := _SUFFIXES.get(posixpath.splitext(args[0])[1])):
         return _interpret(shell, language, args, place.maybe, stdin)
     if language := _language(name):
         return _interpret(shell, language, args, place, stdin)
-    return use_utility(shell, name, args, place, stdin)
+    outcome = use_utility(shell, name, args, place, stdin)
+    for command in xargs_commands(args, stdin or "") if name == "xargs" else ():
+        shell.world.spend(50)
+        execute(shell.fork(), command, place.maybe if UNKNOWN in (stdin or "") else place)
+    return outcome
+
+
+def _wrapped(shell: Shell, name: str, args: list[str], place: Place, stdin: str | None) -> Outcome:
+    rest = after_options(args, _WRAPPERS[name])
+    if name.endswith("timeout") and rest:
+        place, rest = replace(place, hurried=place.hurried or bool(re.fullmatch(_SHORT_LIMIT, rest[0]))), rest[1:]
+    settings = [arg for arg in rest if re.match(r"\w+=", arg)] if name in ("env", "sudo") else []
+    inner = shell.fork(**dict(setting.split("=", 1) for setting in settings)) if settings else shell
+    inner = replace(inner, cwd=shell.path(args[1])) if name == "env" and args[:1] == ["-C"] and rest else inner
+    outcome = execute(inner, [arg for arg in rest if arg not in settings], place, stdin)
+    shell.exited |= name == "exec" and bool(rest) and place.sure
+    return outcome
 
 
 def run_file(shell: Shell, path: str, language: str | None, args: list[str], place: Place) -> Outcome:
@@ -82,9 +83,11 @@ def run_file(shell: Shell, path: str, language: str | None, args: list[str], pla
     world.start_program(arg for arg in args if not (world.origin(path) and posixpath.splitext(arg)[1]))
     world.launch(path, place, args, shell.cwd)
     if (source := world.source(path)) is None:
-        for given in map(shell.path, args if not (world.origin(path) or path.startswith(SKILL)) else ()):
-            if world.origin(given):  # a script that nothing shows may do anything to it
-                world.alter(given, path)
+        if not (world.origin(path) or path.startswith(SKILL)):  # a script that nothing shows may change what it gets
+            given = [shell.path(arg.rpartition("=")[2]) for arg in args]
+            for file in filter(world.origin, given):
+                world.alter(file, path)
+            world.redraw(given)
         return Outcome()
     shebang = re.match(r"#!\S*?(?:/env +)?([\w.]+)(?:\s|$)", source)
     language = language or (_language(shebang[1]) if shebang else "bash")
@@ -116,6 +119,12 @@ def _builtin(shell: Shell, name: str, args: list[str], place: Place) -> Outcome 
             shell.exited |= place.sure and name in ("exit", "return")
             shell.may_have_exited |= name in ("exit", "return") and args in ([], ["0"])
             return Outcome(args == ["0"] if args and args[0].isdigit() else None, "")
+        case "alias":
+            for alias, _, command in (arg.partition("=") for arg in args if "=" in arg):
+                shell.functions[alias] = parse(f'{{ {command} "$@"; }}', "bash").children[0]
+        case "unalias" | "unset":
+            for operand in operands:
+                shell.functions.pop(operand, None)
         case "eval":
             inner = shell.fork()
             outcome = inner.run(" ".join(args), place)
@@ -131,15 +140,15 @@ def _builtin(shell: Shell, name: str, args: list[str], place: Place) -> Outcome 
 
 def _call_function(shell: Shell, argv: list[str], place: Place) -> Outcome:
     inner = shell.fork(**_positional([shell.variables.get("0", "bash"), *argv[1:]]))
-    outcome = inner.block([shell.functions[argv[0]]], place)
+    outcome = inner.block([inner.functions.pop(argv[0])], place)  # inside it, its name is the real program
     shell.cwd = inner.cwd
     return outcome
 
 
 def _interpret(shell: Shell, language: str, args: list[str], place: Place, stdin: str | None) -> Outcome:
-    rest, options = list(args), []
+    rest = list(args)
     while rest and rest[0].startswith("-") and rest[0] != "-":
-        options.append(option := rest.pop(0))
+        option = rest.pop(0)
         if re.fullmatch(f"--version|--help|{_NO_RUN[language]}", option):
             return Outcome()
         if rest and re.fullmatch(_INLINE[language], option):
@@ -147,26 +156,25 @@ def _interpret(shell: Shell, language: str, args: list[str], place: Place, stdin
             return _run_source(shell, rest[0], language, ["", *rest[1:]], place)
         if rest and language == "python" and option == "-m":
             folders = [".", *shell.variables.get("PYTHONPATH", "").split(":")]
-            paths = [shell.path(f"{folder or '.'}/{rest[0].replace('.', '/')}.py") for folder in folders]
-            if path := next((path for path in paths if path in shell.world.files), None):
+            if path := shell.find(f"{folder or '.'}/{rest[0].replace('.', '/')}.py" for folder in folders):
                 return run_file(shell, path, language, rest[1:], place)
             shell.world.start_program(rest[1:])
             return Outcome()
         if rest and re.fullmatch(_VALUES[language], option):
-            rest.pop(0)
+            first = shell.find([value := rest.pop(0), f"{value}.js"])
+            if first and (source := shell.world.source(first)):  # a module that is loaded ahead of the script
+                _run_source(shell, source, language, [first], place)
     if not rest or rest[0] == "-":
         shell.world.start_program(rest[1:])
         return _run_source(shell, stdin or "", language, ["", *rest[1:]], place)
-    paths = [shell.path(rest[0] + suffix) for suffix in (("", ".js") if language == "javascript" else ("",))]
-    return run_file(
-        shell, next((path for path in paths if path in shell.world.files), paths[0]), language, rest[1:], place
-    )
+    path = shell.find([rest[0], f"{rest[0]}.js"]) if language == "javascript" else None
+    return run_file(shell, path or shell.path(rest[0]), language, rest[1:], place)
 
 
 def _run_source(shell: Shell, source: str, language: str, argv: list[str], place: Place) -> Outcome:
     if language == "bash":
-        return replace(shell.fork(**_positional(argv)), functions={}, options=set()).run(source, place)
-    Program(shell=shell.fork(), language=language, argv=argv, place=place, execute=execute).run(source)
+        return replace(shell.fork(**_positional(argv)), options=set()).run(source, place)
+    Program(shell=shell.fork(), language=language, argv=argv, place=place, source=source).run()
     return Outcome()
 
 
@@ -177,18 +185,3 @@ def _positional(argv: list[str]) -> dict[str, str]:
 
 def _language(program: str) -> str | None:
     return found.lastgroup if (found := _INTERPRETERS.fullmatch(program)) else None
-
-
-def _after_options(args: list[str], with_value: tuple[str, ...]) -> list[str]:
-    while args and args[0].startswith("-"):
-        args = args[2 if args[0] in with_value else 1 :]
-    return args
-
-
-def _package_script(shell: Shell, args: list[str]) -> str | None:
-    operands = [arg for arg in args if not arg.startswith("-") and arg not in ("run", "run-script")]
-    try:
-        script = json.loads(shell.world.source(shell.path("package.json")) or "")["scripts"][operands[0]]
-    except (ValueError, LookupError, TypeError):
-        return None
-    return " ".join([str(script), *operands[1:]])

@@ -1,13 +1,10 @@
-"""One pass over a trace, which takes each call in the order it was made and with the result that it had in the end."""
+"""One pass over a trace, which turns its calls into deeds."""
 
 import contextlib
 import posixpath
 import re
-from collections import deque
-from collections.abc import Iterator
 from itertools import count
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from ...base.errors import InputError
@@ -15,29 +12,18 @@ from ...base.files import read_text
 from ..evidence import Evidence
 from ..protocol import Step
 from ..skilltext import skill_body_sha256, text_sha256
-from ..streams import Call, End, Malformed, Result, Said, SkillBody, Start, TaskEnd
+from ..streams import Call, Result, SkillBody
 from .commands import run_file
 from .deeds import Deed, History
 from .folders import agent_folders
 from .outcome import flaw_of, shows_failure
 from .reading import Reading, holds_pinned, is_pinned
 from .shell import Shell
-from .world import SKILL, UNKNOWN, Effects, Launch, Place, TooIntricate, World
+from .turns import in_call_order
+from .world import FILE_NAME, SKILL, UNKNOWN, Effects, Launch, Place, TooIntricate, World
 
 _REFUSED = r"Read-only file system|Permission denied|EROFS|EACCES"
-_FILE_NAME = re.compile(r"[\w./-]{1,200}\.(?:pptx|jpe?g|png)\b")
 _MOST_OUTPUT = 2**18
-
-
-class _Turn(Struct):
-    call: Call
-    result: Result | None = None
-    end: TaskEnd | None = None
-    on_disk: bool = False  # an earlier call holds it up, so its text and image were dropped until its turn
-
-    @property
-    def settled(self) -> bool:
-        return self.result is not None and (self.result.task is None or self.end is not None)
 
 
 def follow(evidence: Evidence) -> History:
@@ -54,16 +40,15 @@ class _Follower:
         self.cwd, skill_dirs = agent_folders(evidence)
         self.world = World(skill_dirs, self.pins, self._kept_text)
         self.history = History(self.world, self.cwd)
+        self.world.images = [self._path(step.file or "") for step in self.steps if step.do == "look"]
+        self.shell = Shell(self.world, self.cwd)  # holds the functions and aliases of earlier commands
         self.call = Call(0, "", "", {})
         self.logged: dict[int, tuple[Deed, Step]] = {}  # runs that only their log can prove, by the log's id
 
     def follow(self) -> History:
         history = self.history
-        for item in self._in_call_order():
-            self.world.effects, self.world.line = (
-                Effects(),
-                item.line if isinstance(item, SkillBody) else item.call.line,
-            )
+        for item in in_call_order(self.trace, history):
+            self.world.effects = Effects()
             if isinstance(item, SkillBody):
                 self._body(item)
             elif item.result is None:
@@ -78,54 +63,20 @@ class _Follower:
                 self._act(result)
         return history
 
-    def _in_call_order(self) -> Iterator[_Turn | SkillBody]:
-        history = self.history
-        queue: deque[_Turn | SkillBody] = deque()
-        turns: dict[str, _Turn] = {}  # open ones, by the id of the call or of its background task
-        for event in self.trace:
-            history.lines = event.line
-            match event:
-                case Call():
-                    history.calls, history.end, history.answer = history.calls + 1, None, 0
-                    turns[event.id] = _Turn(event)
-                    queue.append(turns[event.id])
-                case Result() if turn := turns.get(event.call.id):
-                    turn.on_disk = bool(queue) and queue[0] is not turn
-                    turn.result = replace(event, text="", image=None) if turn.on_disk else event
-                    if event.task:
-                        turns[event.task] = turn
-                    else:
-                        turn.end = None
-                        del turns[event.call.id]
-                case TaskEnd() if turn := turns.pop(event.task, None):
-                    turn.end = event
-                case SkillBody():
-                    queue.append(event)
-                case Said():
-                    history.end, history.answer = None, event.line
-                case Start():
-                    history.start = event
-                case End():
-                    history.end = event
-                case Malformed():
-                    history.malformed = history.malformed or event
-            while queue and (isinstance(queue[0], SkillBody) or queue[0].settled):
-                yield queue.popleft()
-        yield from queue
-
     def _did(self, kind: str, subject: str, line: int, flaw: str = "", proof: str = "") -> Deed:
         order, call = next(self.order), self.call
         self.history.deeds.append(deed := Deed(kind, subject, order, line, call.name, call.target, flaw, proof, order))
         return deed
 
     def _act(self, result: Result) -> None:
-        self.call, call, world = result.call, result.call, self.world
+        call, world = result.call, self.world
+        self.call, world.line = call, call.line
         root = SKILL if self.skill and call.skill == self.skill.name else f"/{call.skill}" if call.skill else self.cwd
         path = world.resolve(call.target, root) if call.action not in ("shell", "python") else ""
         match call.action:
             case "skill":
                 self._invoke(result)
-            case "read" | "look" if result.image is not None or call.action == "look" or _FILE_NAME.search(path[-9:]):
+            case "read" | "look" if result.image is not None or call.action == "look" or FILE_NAME.search(path[-9:]):
                 flaw = "" if result.ok and result.image is not None else "the call returned no image"
                 deed = self._did("look", path, result.line, flaw)
                 deed.result, deed.file_id = replace(result, text="", image=None), world.id(path)
@@ -208,12 +159,13 @@ class _Follower:
         call, world, record = result.call, self.world, self.evidence.record
         output = result.text.replace("\r\n", "\n")
         output = output if len(output) < 2 * _MOST_OUTPUT else output[:_MOST_OUTPUT] + output[-_MOST_OUTPUT:]
+        world.effects.output = output
         read_only = record is not None and record.sandbox != "none"
         world.effects.failed = not result.ok and not result.task
         world.effects.refused = bool(re.search(_REFUSED, output)) if read_only else False
         home = re.match(r"/root|/(Users|home)/[^/]+", self.history.workspace)
         cwd = posixpath.join(self.cwd, str(call.arguments.get("cwd") or "."))
-        shell = Shell(world, posixpath.normpath(cwd), {"HOME": home[0] if home else UNKNOWN})
+        shell = Shell(world, posixpath.normpath(cwd), {"HOME": home[0] if home else UNKNOWN}, self.shell.functions)
         try:
             if call.action == "script":
                 args = call.arguments.get("args")
@@ -227,13 +179,13 @@ class _Follower:
         if self.evidence.runtime == "claude" and result.ok:  # its shell stays where the last good command left it
             reset = re.search(r"^Shell cwd was reset to (.+)$", output, re.M)
             self.cwd = reset[1] if reset else shell.cwd
-        world.name(_FILE_NAME.findall(output[-4000:]) if world.effects.programs else (), printed=True)
+        world.name(FILE_NAME.findall(output[-4000:]) if world.effects.programs else (), printed=True)
         for name, reading in self.readings.items() if result.ok else ():
             self._printed(name, reading, result.line, output)
         for id in {world.id(path) for path in world.effects.shown} & self.logged.keys() if result.ok else ():
             deed, step = self.logged.pop(id) if shows_failure(output) else self.logged[id]
             if deed.launch and deed.flaw:
-                deed.flaw = flaw_of(deed.launch, world.effects, True, output, step.prints)
+                deed.flaw = flaw_of(deed.launch, world.effects, True, step.prints)
         for launch in world.effects.launches:
             self._launched(launch, result, output)
 
@@ -256,14 +208,14 @@ class _Follower:
                 flaw = _edited(launch.edits)
             elif launch.origin != step.file:
                 flaw = f"{launch.path.replace(SKILL, 'the skill')} is not the pinned file, nor an unchanged copy of it"
-            elif launch.idle or (launch.imported and not launch.called and not step.library):
+            elif launch.imported and not launch.called:
                 flaw = "it was loaded but never called"
             elif not launch.imported and {"-h", "--help", "--version"} & set(launch.args):
                 flaw = "it was only asked for its help"
             elif result.task:
                 flaw = "the command moved to the background, and the stream does not show how it ended"
             else:
-                flaw = flaw_of(launch, self.world.effects, result.ok, output, step.prints)
+                flaw = flaw_of(launch, self.world.effects, result.ok, step.prints)
                 log = (
                     launch.place.log if flaw and result.ok and not (launch.place.told or shows_failure(output)) else ""
                 )
@@ -278,7 +230,7 @@ class _Follower:
 
     def _made(self, step: Step, launch: Launch, *, worked: bool, impostor: bool) -> None:
         """A run that was pointed at one of the step's outputs has made them all anew."""
-        made = [self.history.path(self.evidence.protocol.fill(name)) for name in step.makes]
+        made = [self._path(name) for name in step.makes]
         targets = {*launch.inputs, *(launch.writes if launch.called and not worked else ())}
         if (worked or impostor) and any(targets & {name, posixpath.splitext(name)[0]} for name in made):
             foreign = "" if worked else f"the work of a changed or other {posixpath.basename(launch.path)}"
@@ -287,6 +239,9 @@ class _Follower:
                     kept = self.world.files.get(sheet)
                     if not (kept and kept.foreign and kept.id > launch.moment):  # replaced later in the same call
                         self.world.write(sheet, foreign=foreign)
+
+    def _path(self, name: str) -> str:
+        return self.history.path(self.evidence.protocol.fill(name))
 
     def _kept_text(self, path: str) -> str | None:
         name = posixpath.relpath(path, self.history.path("."))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from .world import UNKNOWN, Effects, Launch
 
@@ -17,21 +18,26 @@ _SHORTEST_PHRASE = 4
 _NO_OUTPUT = "Command executed successfully."  # Kimi's words for it
 
 
+@lru_cache(maxsize=1)
 def shows_failure(output: str) -> re.Match[str] | None:
     return re.search(_CRASH, output) or re.search(_TROUBLE, output)
 
 
-def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str | None) -> str:
+def phrases(messages: list[str]) -> list[str]:
+    """The longest known piece of each message, where that is enough to know it by."""
+    pieces = (max(message.split(UNKNOWN), key=len).strip() for message in messages)
+    return [piece for piece in pieces if len(piece) >= _SHORTEST_PHRASE]
+
+
+def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> str:
     """Why the call does not show that `launch` succeeded. Empty if it does."""
-    place, failure = launch.place, shows_failure(output)
+    place, output, echoed = launch.place, effects.output, "".join(effects.echoed)
+    failure = shows_failure(output)
     crash = failure is not None and failure.re.pattern == _CRASH
     names = [posixpath.basename(path) for path in (launch.path, launch.program) if path]
     blamed = failure is not None and any(re.search(rf"{re.escape(name)}(:\d|\", line|')", output) for name in names)
-    phrases = [max(phrase.split(UNKNOWN), key=len).strip() for phrase in [*launch.prints, prints or ""]]
-    spoke = any(
-        len(phrase) >= _SHORTEST_PHRASE and output.count(phrase) > "".join(effects.echoed).count(phrase)
-        for phrase in phrases
-    )
+    closing = phrases([*launch.prints, prints or ""])
+    spoke = any(output.count(phrase) > echoed.count(phrase) for phrase in closing)
     if not ok:  # a later command may be what failed
         later = re.findall(r"[\w-]+\.(?:py|[cm]?js|sh)\b", place.then) + [f"{place.then.partition(' ')[0]}: command"]
         went_on = bool(place.then) and place.sure and any(name in output for name in later if name not in names)
@@ -40,7 +46,9 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str
         return ""
     if re.match(_PREVIEW, output):
         return "the stream holds only the start of the command's output, without its exit status"
-    swallowed = launch.imported and (crash or launch.may_swallow) and (blamed or effects.programs == 1)
+    if alarm := next((phrase for phrase in launch.alarms if phrase in output), None):
+        return f"the call succeeded, but its output shows a failure that was caught: {alarm[:120]!r}"
+    swallowed = launch.imported and (crash or launch.caught) and (blamed or effects.programs == 1)
     if failure and (not place.decisive or swallowed or (crash and prints and place.shown and effects.programs == 1)):
         line = output[output.rfind("\n", 0, failure.end() - 1) + 1 :].partition("\n")[0].strip()
         return f"the call succeeded, but its output shows a failure: {line[:120]!r}"
@@ -50,10 +58,12 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, output: str, prints: str
         return "it stands in a branch or a background job, and nothing shows that it ran to its end"
     if place.told and (status := _status_told(effects.echoed, output)):
         return "" if status == "0" else f"it exited with {status}"
+    if place.hurried:
+        return "the command hides the script's exit status, and a short time limit may have killed it"
     if not ((place.heard and (place.shown or not prints)) or place.log in effects.shown):  # errors may go to stdout
-        return "the command hides both the script's exit status and its errors"
-    own = set(output.split("\n")) - {*"".join(effects.echoed).split("\n"), "", _NO_OUTPUT}
-    if place.shown and any(phrases) and not own:
+        return f"{'a handler' if launch.caught else 'the command'} hides both the script's exit status and its errors"
+    own = set(output.split("\n")) - {*echoed.split("\n"), "", _NO_OUTPUT}
+    if place.shown and closing and not own:
         return "the command hides the script's exit status, and the script's closing message never came"
     return ""
 

@@ -3,35 +3,35 @@
 import posixpath
 import re
 from collections import ChainMap
-from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
+from tree_sitter import Node
 
-from .shell import Outcome, Shell
-from .syntax import parse
-from .walker import Library, Scope, Walker, as_list, as_string
-from .world import UNKNOWN, Launch, Place, path_tail
+from .outcome import phrases
+from .syntax import child, parse, text
+from .walker import Call, Instance, Scope, Walker, as_list, as_string
+from .world import IMAGES, UNKNOWN, Launch, Place, stem
 
 _SAME_PATH = {"str", "String", "abspath", "realpath", "realpathSync", "normalize", "normpath", "fspath", "absolute"}
 _SAME_PATH |= {"as_posix", "fileURLToPath", "pathToFileURL", "expanduser", "toString"}
 _WRITES = {"writeFile", "writeFileSync", "createWriteStream", "toFile", "save", "savefig", "write_text", "write_bytes"}
-_WRITES |= {"appendFile", "appendFileSync", "unlink", "unlinkSync", "rmSync"}
-_WRITES_TEXT = {"write_text", "writeFileSync"}
-_COPIES = {"copy", "copy2", "copyfile", "copytree", "copyFile", "copyFileSync", "cpSync"}
-_COPIES_LITERAL = re.compile(r"""\b(?:copy\w*|cpSync|move|rename\w*)\(\s*["']([^"'\n]{1,300})["']""")
-_MOVES = {"shutil.move", "os.rename", "os.replace", "renameSync"}
-_STARTS = {"run", "call", "check_call", "check_output", "Popen", "system", "exec", "execFile", "spawn"}
-_STARTS_ANYWHERE = {"execSync", "execFileSync", "spawnSync"}
-_STARTERS = {"", "subprocess", "sp", "os", "cp", "child_process"}  # where the plainer names start a program
-_PASSES_ERRORS_ON = r"process\.exit\([1-9]|exitCode *= *[1-9]|sys\.exit\([^0)]|\braise\b"
-_REQUIRE = object()
+_WRITES |= {"appendFile", "appendFileSync", "unlink", "unlinkSync", "rmSync", "truncate", "truncateSync", "imwrite"}
+_COPIES = re.compile(r"(shutil\.)?copy(2|file|tree)?|(.*\.)?(copyFile|copyFileSync|cpSync)")
+_MOVES = re.compile(r"shutil\.move|os\.(rename|replace)|(.*\.)?renameSync")
+_STARTS = re.compile(
+    r"((subprocess|sp|os|cp|child_process)\.)?(run|call|check_call|check_output|Popen|system|exec|execFile|spawn)"
+    r"|(.*\.)?(exec|execFile|spawn)Sync"
+)
 _CHECKED = {"check_call", "check_output", "execSync", "execFileSync"}
+_PASSES_ERRORS_ON = r"exit\([^0)]|exitCode *= *[1-9]|\b(raise|throw|reject)\b"
+_KEEPS_A_NOTE = r"\+\+|[^=!<>]=[^=>]|\.(push|append)\(|traceback|\.exception\("
+_REQUIRE = object()
 
 
 class _Emptied(Struct):
-    """A file that was opened for writing, and what has been written to it if all of that is known."""
+    """A file that was opened for writing, and what has been written to it."""
 
     path: str
     text: str = ""
@@ -41,31 +41,22 @@ class Program(Walker, kw_only=True):
     language: str
     argv: list[str]
     place: Place
-    execute: Callable[[Shell, list[str], Place], Outcome]
-    _libraries: list[Launch] = []
-    _search: list[str] = []
-    _writes: list[str] = []
+    source: str
+    _search: list[str] = []  # where modules are looked for
     _modules: dict[str, Any] = {}
-    _foreign: str = ""  # why a deck that it saves does not come of the skill, unless it calls the skill
-    _source: str = ""
-    _named_before: set[str] = set()
+    _calls: list[Launch] = []  # of libraries
+    _filled: list[Instance] = []  # what the skill's library was given to fill
+    _reads: list[str] = []
+    _writes: list[str] = []
+    _foreign: str = ""  # why a deck that it saves does not come of the skill, unless the skill filled it
 
-    def run(self, source: str) -> None:
-        variable = "PYTHONPATH" if self.language == "python" else "NODE_PATH"
-        self._search, self._source = self.shell.variables.get(variable, "").split(":"), source
-        self._named_before = set(self.shell.world.named) if _COPIES_LITERAL.search(source) else set()
-        self._module(source, self.argv[0], main=True)
-        for launch in self._libraries:
-            launch.program, launch.writes, launch.last = self.argv[0], self._writes, True
-            launch.may_swallow = self._may_swallow
-            stem = re.escape(posixpath.basename(launch.path).partition(".")[0])
-            launch.idle = not launch.called and (
-                not self.argv[0] or bool(re.search(rf"\b{stem}(\.js)?(['\"]\))?\(", source))
-            )
-
-    @property
-    def _may_swallow(self) -> bool:
-        return bool(re.search(r"\b(catch|except)\b", self._source)) and not re.search(_PASSES_ERRORS_ON, self._source)
+    def run(self) -> None:
+        self._search = self.shell.variables.get("PYTHONPATH" if self.language == "python" else "NODE_PATH", "").split(
+            ":"
+        )
+        self._module(self.source, self.argv[0], main=True)
+        for launch in self._calls:
+            launch.last = True
 
     def _module(self, source: str, path: str, *, main: bool) -> Any:
         self.shell.world.spend(len(source) // 50 + 20)
@@ -77,102 +68,6 @@ class Program(Walker, kw_only=True):
         self.value(parse(source, self.language), scope)
         return scope.get("module.exports", scope)
 
-    def known_call(
-        self, dotted: str, name: str, owner: Any, args: list[Any], named: dict[str, Any], scope: Scope
-    ) -> Any:
-        shell, first = self.shell, args[0] if args else None
-        subject = owner if isinstance(owner, str) else first
-        module, moves = dotted.rpartition(".")[0], dotted in _MOVES or name in _MOVES
-        if (name in ("require", "import", "import_module") or scope.get(name) is _REQUIRE) and isinstance(first, str):
-            return self.load(first, scope)
-        if dotted == "require.resolve" or (name == "URL" and isinstance(first, str)):
-            return posixpath.join(scope["__dirname"], as_string(first))
-        if name == "join" and isinstance(owner, list):
-            return as_string(first).join(map(as_string, owner))
-        if name == "split" and isinstance(subject, str) and (dotted == "shlex.split" or args in ([], [" "])):
-            return [word.strip("\"'") for word in subject.split()]
-        if name == "find" and isinstance(owner, list):  # the first of several places that exists
-            return next((path for path in map(as_string, owner) if shell.path(path) in shell.world.files), None)
-        if dotted in ("os.getenv", "os.environ.get"):
-            return shell.variables.get(as_string(first)) or [*args, None][1]
-        if name == "createRequire":
-            return _REQUIRE
-        if name in ("homedir", "home"):
-            return shell.variables.get("HOME")
-        if name in ("join", "resolve", "Path", "joinpath") and (not isinstance(owner, str) or name != "join"):
-            joined = posixpath.join("", *map(as_string, [owner, *args] if isinstance(owner, str) else args))
-            return posixpath.join(shell.cwd, joined) if name == "resolve" else joined
-        if name in _SAME_PATH and isinstance(subject, str):
-            return subject if name in ("str", "String") else posixpath.join(shell.cwd, subject)
-        if name in ("dirname", "cwd", "getcwd"):
-            return posixpath.dirname(as_string(first)) if args else shell.cwd
-        if name == "chdir":
-            shell.cwd = shell.path(as_string(first))
-        elif dotted in ("sys.path.insert", "sys.path.append", "module.paths.push") and args:
-            self._search.append(as_string(args[-1]))
-        elif dotted in ("console.log", "console.info", "print") and not self.handling:
-            for launch in self._libraries:
-                launch.prints += [arg for arg in args if isinstance(arg, str)]
-        elif name == "addSlide" or (name == "Presentation" and not (args or named)):
-            self._foreign = "built from nothing by a program that does not use the skill"
-        elif name == "Presentation" and (opened := shell.world.files.get(shell.path(as_string(first)))):
-            self._foreign = opened.foreign
-        elif name == "run_path":
-            self.execute(
-                shell, ["python", as_string(first), *map(as_string, as_list(scope["sys.argv"])[1:])], self.place
-            )
-        elif args and (name in _STARTS_ANYWHERE or (name in _STARTS and module in _STARTERS)):
-            self._start(name, args, named)
-        elif len(args) > 1 and (moves or (name in _COPIES and (module in ("", "shutil") or not name.islower()))):
-            self._forget_if_only_copied(as_string(first))
-            self.execute(shell, ["mv" if moves else "cp", *map(as_string, args[:2])], self.place)
-        elif (
-            name in _WRITES
-            or named.get("inplace")
-            or (name in ("open", "ZipFile") and _opens_to_write(owner, args, named))
-        ):
-            content = (
-                [*([owner] if isinstance(owner, str) else []), *args, None, None][1] if name in _WRITES_TEXT else None
-            )
-            self._write(path := shell.path(as_string(named.get("fileName") or subject)), content)
-            return _Emptied(path) if name == "open" and "w" in (*args, named.get("mode")) else None
-        elif name == "write" and isinstance(owner, _Emptied):
-            owner.text += as_string(first)
-            if UNKNOWN in owner.text:
-                shell.world.alter(owner.path, self._source)
-            else:
-                shell.world.write(owner.path, owner.text)
-        return None
-
-    def _forget_if_only_copied(self, path: str) -> None:
-        """A program may have made any file that it names, but not one that it names only to copy it."""
-        once = path in _COPIES_LITERAL.findall(self._source) and self._source.count(posixpath.basename(path)) == 1
-        if once and (tail := path_tail(path)) not in self._named_before:
-            self.shell.world.named.pop(tail, None)
-
-    def _write(self, path: str, content: Any) -> None:
-        world = self.shell.world
-        self._writes.append(path)
-        uses_skill = any(launch.called and launch.origin for launch in self._libraries)
-        if path.endswith(".pptx") or (world.files.get(path) and not world.files[path].text):
-            world.write(path, foreign="" if uses_skill or world.effects.failed else self._foreign)
-        elif isinstance(content, str):
-            world.write(path, content)
-        else:
-            world.alter(path, self._source)
-
-    def _start(self, name: str, args: list[Any], named: dict[str, Any]) -> None:
-        checked = (name in _CHECKED or named.get("check") is True) and not self._may_swallow
-        captured = "capture_output" in named or "stderr" in named or (name.startswith("spawn") and "stdio" not in named)
-        place = replace(self.place if checked else self.place.masked, heard=self.place.heard and not captured)
-        place, shell = place.maybe if self.handling else place, self.shell.fork()
-        shell.cwd = shell.path(as_string(named.get("cwd", ".")))
-        if isinstance(args[0], list) or (len(args) > 1 and isinstance(args[1], list)):
-            argv = args[0] if isinstance(args[0], list) else [args[0], *args[1]]
-            self.execute(shell, [as_string(arg) for arg in argv], place)
-        else:
-            shell.run(as_string(args[0]).replace(UNKNOWN, "${_}"), place)
-
     def load(self, name: str, scope: Scope) -> Any:
         world, here = self.shell.world, scope["__dirname"]
         if self.language == "python":
@@ -182,19 +77,147 @@ class Program(Walker, kw_only=True):
             local = name.startswith((".", "/", UNKNOWN))
             folders = [here] if local else [f"{here}/node_modules", *filter(None, self._search)]
             names = [posixpath.join(folder, name) + suffix for folder in folders for suffix in ("", ".js", ".cjs")]
-        if (path := next((path for path in map(self.shell.path, names) if path in world.files), None)) is None:
+        if (path := self.shell.find(names)) is None:
             if self.language == "python" or not name.startswith((".", "/")):
                 return None
             path = self.shell.path(names[0].removesuffix(".js") + ".js")
         if path not in self._modules:
-            launch = world.launch(path, self.place, [], self.shell.cwd)
-            launch.imported, self._modules[path] = True, Library(launch)
-            self._libraries.append(launch)
+            self._modules[path] = launch = world.launch(path, self.place, [], self.shell.cwd)
+            launch.imported, launch.program, launch.writes = True, self.argv[0], self._writes
             if (source := world.source(path)) is not None:
                 self._modules[path] = self._module(source, path, main=False)
         return self._modules[path]
 
+    def call_library(self, library: Launch, args: list[Any]) -> None:
+        world = self.shell.world
+        world.spend(100 + len(self._calls))
+        launch = replace(library, called=True, caught=False, place=self.place, alarms=[])
+        launch.args = [arg for arg in args if isinstance(arg, str)]
+        launch.origin = None if stem(library.path) in world.effects.mocks else library.origin
+        self._filled += [arg for arg in args if isinstance(arg, Instance) and launch.origin]
+        self._calls.append(launch)
+        world.effects.launches.append(launch)
+        for call in self._calls:  # only what is printed after the last call shows that the work was finished
+            call.prints = call.prints if call.caught else []
 
-def _opens_to_write(owner: Any, args: list[Any], named: dict[str, Any]) -> bool:
-    modes = [named.get("mode"), *(args[:1] if isinstance(owner, str) else args[1:2])]
+    def catch(self, guarded: list[Launch], handler: Node, said: list[str]) -> None:
+        """A handler that keeps a failure from the exit status hides it altogether, unless it leaves some sign."""
+        code = text(handler)
+        alarms = [phrase for phrase in phrases(said) if self.source.count(phrase) <= 1]
+        error = re.findall(r"\w+", text(child(handler, "parameter", "parameters", "value")))[-1:]
+        uses_error = any(len(re.findall(rf"\b{name}\b", code)) > 1 for name in error)
+        tells = alarms or uses_error or re.search(_KEEPS_A_NOTE, code) or re.fullmatch(r"[\w.]+", code)
+        for launch in (launch for launch in guarded if not launch.caught):
+            launch.alarms, launch.caught = launch.alarms + alarms, not re.search(_PASSES_ERRORS_ON, code)
+            if launch.caught and launch.writes is not self._writes:  # another process, which prints its own errors
+                launch.place = launch.place.masked
+            elif launch.caught and not tells:
+                launch.place = replace(launch.place.masked, heard=False, log="")
+
+    def call(self, call: Call) -> Any:
+        first = call.args[0] if call.args else None
+        loads = call.name in ("require", "import", "import_module") or call.scope.get(call.name) is _REQUIRE
+        if loads and isinstance(first, str):
+            return self.load(first, call.scope)
+        subject = call.owner if isinstance(call.owner, str) else first
+        value = self._evaluate(call, first, subject)
+        return self._perform(call, as_string(first), as_string(subject)) if value is None else value
+
+    def _evaluate(self, call: Call, first: Any, subject: Any) -> Any:
+        """The value of a call that builds a path or a command. None for any other."""
+        shell, owner, args = self.shell, call.owner, call.args
+        match call.name:
+            case "resolve" | "URL" if call.dotted in ("require.resolve", "URL", "url.URL"):
+                return posixpath.join(call.scope["__dirname"], as_string(first))
+            case "join" if isinstance(owner, list):
+                return as_string(first).join(map(as_string, owner))
+            case "join" | "resolve" | "Path" | "joinpath" if not (isinstance(owner, str) and call.name == "join"):
+                start = shell.cwd if call.name == "resolve" else ""
+                return posixpath.join(start, *map(as_string, [owner, *args] if isinstance(owner, str) else args))
+            case "split" if isinstance(subject, str) and (call.dotted == "shlex.split" or args in ([], [" "])):
+                return [word.strip("\"'") for word in subject.split()]
+            case "find" if isinstance(owner, list):  # the first of several places that exists
+                return shell.find(map(as_string, owner))
+            case "getenv" | "get" if call.dotted in ("os.getenv", "os.environ.get"):
+                return shell.variables.get(as_string(first)) or [*args, None, None][1]
+            case "createRequire":
+                return _REQUIRE
+            case "homedir" | "home":
+                return shell.variables.get("HOME")
+            case "dirname" | "cwd" | "getcwd":
+                return posixpath.dirname(as_string(first)) if args else shell.cwd
+            case name if name in _SAME_PATH and isinstance(subject, str):
+                return subject if name in ("str", "String") else posixpath.join(shell.cwd, subject)
+            case _:
+                return None
+
+    def _perform(self, call: Call, first: str, subject: str) -> _Emptied | None:
+        shell, name, dotted, args = self.shell, call.name, call.dotted, call.args
+        if name == "chdir":
+            shell.cwd = shell.path(first)
+        elif dotted in ("sys.path.insert", "sys.path.append", "module.paths.push") and args:
+            self._search.append(as_string(args[-1]))
+        elif dotted.startswith("console.") or dotted == "print":
+            self._print([arg for arg in args if isinstance(arg, str)], warns=name in ("error", "warn"))
+        elif name == "addSlide" or (name == "Presentation" and not (args or call.named)):
+            self._foreign = "built from nothing by a program that does not use the skill"
+        elif name == "Presentation" and (opened := shell.world.files.get(shell.path(first))):
+            self._foreign = opened.foreign
+        elif name == "run_path":
+            shell.execute(["python", first, *map(as_string, as_list(call.scope["sys.argv"])[1:])], self.place)
+        elif args and _STARTS.fullmatch(dotted):
+            self._start(call)
+        elif len(args) > 1 and ((moves := _MOVES.fullmatch(dotted)) or _COPIES.fullmatch(dotted)):
+            shell.execute(["mv" if moves else "cp", first, as_string(args[1])], self.place)
+        elif name in _WRITES or call.named.get("inplace") or (name in ("open", "ZipFile") and _opens_to_write(call)):
+            self._write(path := shell.path(as_string(call.named.get("fileName") or subject)), call)
+            return _Emptied(path) if name == "open" and "w" in (*args, call.named.get("mode")) else None
+        elif name == "write" and isinstance(file := call.owner, _Emptied):
+            file.text += first
+            if UNKNOWN in file.text:
+                shell.world.alter(file.path, self.source)
+            else:
+                shell.world.write(file.path, file.text)
+        elif name in ("open", "imread", "sharp", "glob", "readFile", "readFileSync", "read_bytes"):
+            self._reads.append(first if name == "glob" else subject)
+        return None
+
+    def _print(self, words: list[str], *, warns: bool) -> None:
+        if self.said is not None:
+            self.said += words
+        elif not warns:
+            for launch in self._calls:
+                launch.prints += [] if launch.caught else words
+
+    def _write(self, path: str, call: Call) -> None:
+        world = self.shell.world
+        self._writes.append(path)
+        content = call.args[0 if call.name == "write_text" else 1 :][:1]
+        if path.endswith(IMAGES):
+            world.draw(path, map(self.shell.path, self._reads))
+        elif path.endswith(".pptx") or (path in world.files and not world.files[path].text):
+            another = isinstance(call.owner, Instance) and self._filled and call.owner not in self._filled
+            uses_skill = any(launch.origin for launch in self._calls) and not another
+            world.write(path, foreign="" if uses_skill or world.effects.failed else self._foreign)
+        elif call.name in ("write_text", "writeFileSync") and content and isinstance(content[0], str):
+            world.write(path, content[0])
+        else:
+            world.alter(path, self.source)
+
+    def _start(self, call: Call) -> None:
+        name, named, (command, *rest) = call.name, call.named, call.args
+        captured = "capture_output" in named or "stderr" in named or (name.startswith("spawn") and "stdio" not in named)
+        place = self.place if name in _CHECKED or named.get("check") is True else self.place.masked
+        place = replace(place if self.said is None else place.maybe, heard=place.heard and not captured)
+        shell = replace(self.shell.fork(), cwd=self.shell.path(as_string(named.get("cwd", "."))))
+        if rest and isinstance(rest[0], list):
+            command = [command, *rest[0]]
+        if isinstance(command, list):
+            shell.execute([as_string(arg) for arg in command], place)
+        else:
+            shell.run(as_string(command).replace(UNKNOWN, "${_}"), place)
+
+
+def _opens_to_write(call: Call) -> bool:
+    modes = [call.named.get("mode"), *(call.args[:1] if isinstance(call.owner, str) else call.args[1:2])]
     return any(isinstance(mode, str) and re.fullmatch(r"[wax]b?\+?|rb?\+b?", mode) for mode in modes)

@@ -1,6 +1,7 @@
 """Follows a shell command through its lists, pipes, branches and redirections, down to the programs that it starts."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from tree_sitter import Node
 
 from . import words
 from .syntax import child, parse, parts, text
-from .world import UNKNOWN, Place, TooIntricate, World
+from .world import IMAGES, UNKNOWN, Place, TooIntricate, World
 
 _MAX_DEPTH, _MAX_ROUNDS = 12, 40
 _PLAIN = re.compile(r"[\w./=:,+-]+")  # a word that no expansion changes
@@ -39,7 +40,7 @@ class Shell(Struct):
     world: World
     cwd: str
     variables: dict[str, str] = {}
-    functions: dict[str, Node] = {}
+    functions: dict[str, Node] = {}  # and aliases
     options: set[str] = set()  # errexit, pipefail
     folders: list[str] = []  # pushd's stack
     depth: int = 0
@@ -54,6 +55,15 @@ class Shell(Struct):
 
     def path(self, name: str, *, follow: bool = True) -> str:
         return self.world.resolve(name, self.cwd, follow=follow)
+
+    def find(self, names: Iterable[str]) -> str | None:
+        """The first of these files that is known."""
+        return next((path for path in map(self.path, names) if path in self.world.files), None)
+
+    def execute(self, argv: list[str], place: Place, stdin: str | None = None) -> Outcome:
+        from .commands import execute  # commands start shells in turn
+
+        return execute(self, argv, place, stdin)
 
     def run(self, source: str, place: Place) -> Outcome:
         self.world.spend(len(source) // 50 + 20)
@@ -71,8 +81,8 @@ class Shell(Struct):
             items, here = _flatten(node), place.maybe if self.may_have_exited else place
             stops = "errexit" in self.options and all(item.operator != "&&" for item in items)
             if index + 1 < len(nodes) and nodes[index + 1].type == "&":
-                waited = any(text(later).startswith("wait") for _, later in statements[count:])
-                self.fork().chain(items, here.masked if waited else here.maybe)
+                waited = next((text(n) for _, n in statements[count:] if text(n).startswith(("wait", "kill"))), "")
+                self.fork().chain(items, here.masked if waited.startswith("wait") else here.maybe)
                 continue
             guarded = len(items) > 1 and items[-1].operator == "||" and "exit" in text(items[-1].node)
             if count < len(statements) and not (stops or guarded):
@@ -151,6 +161,8 @@ class Shell(Struct):
         for path, append in outputs:
             if outcome.file not in ("", path) and not append:
                 self.world.copy(outcome.file, path)
+            elif path.endswith(IMAGES):
+                self.world.draw(path, self.world.effects.operands)
             else:
                 self.world.write(path, outcome.output, append=append)
         return Outcome(outcome.ok, "") if outputs else outcome
@@ -244,8 +256,6 @@ class Shell(Struct):
         return body if quoted else words.heredoc(body, self.variables | {"PWD": self.cwd})
 
     def _command(self, node: Node, place: Place, stdin: str | None, extra: list[Node]) -> Outcome:
-        from .commands import execute
-
         own = {name: value for part in parts(node) for name, value in self._assignment(part, place).items()}
         argv = self.expand(
             [*node.children_by_field_name("name"), *node.children_by_field_name("argument"), *extra], place
@@ -253,7 +263,7 @@ class Shell(Struct):
         before = self.variables
         self.variables = before | own if own else before
         try:
-            return execute(self, argv, place, stdin)
+            return self.execute(argv, place, stdin)
         finally:
             self.variables = before
 

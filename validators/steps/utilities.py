@@ -9,12 +9,18 @@ from .shell import Outcome, Shell
 from .words import unescape
 from .world import SKILL, UNKNOWN, Place
 
-# Any other program that is given one of the skill's own files is taken to have changed it.
+# Any other program may have made the files that it is given. It is taken to change them only if it is an editor.
 _READ_ONLY = (
     " [ ack ag b2sum base64 basename bat chmod cksum cmp column comm cut df diff du egrep eslint expand fd fgrep file"
     " fold grep hexdump identify jq ls md5 md5sum od openssl paste pr rev rg sha1sum sha256sum sha512sum shasum sleep"
     " stat strings tac test touch tr tree type uniq wait wc xxd "
 )
+_EDITOR = (
+    r"ed|ex|n?vim?|nano|emacs|sd|rpl|sponge|dos2unix|unix2dos|recode|gzip|bzip2|xz|prettier|black|autopep8|perl|ruby|php"
+    r"|.*(edit|patch|fix|replace|fmt|format|write).*"
+)
+_EDITS = r"--(write|fix|in-?place|replace)|format"
+_CHANGES_FILES = r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm|truncate|checkout|switch|pull)\b"
 _IN_PLACE = r"-[a-zA-Z]*i.*|--in-place.*|inplace"
 _SUBSTITUTION = r"s(.)((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1(g?)"
 _LITERAL = r"(?:\\[^(){}+?|\w]|[^\\*\[^$])+"
@@ -48,21 +54,24 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
             _edit_in_place(shell, name, args)
         case "cat" | "head" | "tail" | "sed" | "awk" | "nl" | "less" | "more":
             return _show(shell, name, args, place, stdin)
-        case "curl" | "wget":
-            for option, value in pairwise(args):
-                if re.fullmatch(r"-\w*o|--output" if name == "curl" else r"-\w*O", option):
-                    world.write(shell.path(value), foreign="a download")
+        case "truncate" | "shred":
+            for path in paths:
+                world.write(path, "")
+        case "curl" | "wget" | "pandoc" | "marp":
+            foreign = "a download" if name in ("curl", "wget") else f"the work of {name}"
+            for path in _values(args, r"-\w*O" if name == "wget" else r"-\w*o|--output"):
+                world.write(shell.path(path), foreign=foreign)
+        case "convert" | "magick" | "gm" | "montage" | "ffmpeg" | "pdftoppm" if not {"identify", "mogrify"} & {*args}:
+            world.start_program(args)
+            world.redraw([*paths] if len(paths) > 1 and not re.search(r"[:-]$", args[-1]) else [])
         case "find" if paths and "-name" in args[:-1] and not {"-exec", "-delete"} & set(args):
             pattern = args[args.index("-name") + 1]
             found = [path for path in world.below(paths[0]) if fnmatchcase(posixpath.basename(path), pattern)]
             return Outcome(None, "\n".join(found) or UNKNOWN)
         case "find" | "xargs" | "git" | "patch" if not {"__pycache__", "*.pyc", "node_modules"} & set(args):
             how = " ".join([*args, stdin or ""])
-            if name == "patch" or re.search(
-                r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm|checkout|switch|pull)\b", " ".join(args)
-            ):
-                folders = [value for option, value in pairwise(args) if option in ("-d", "-C")]
-                base = posixpath.join(shell.cwd, *folders)
+            if name == "patch" or re.search(_CHANGES_FILES, " ".join(args)):
+                base = posixpath.join(shell.cwd, *_values(args, "-d|-C"))
                 patched = [".", *re.findall(r"^\+\+\+ (?:b/)?(\S+)", stdin or "", re.M)]
                 given = earlier if name == "xargs" else [world.resolve(file, base) for file in patched]
                 for path in [*paths, *given]:
@@ -73,9 +82,15 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
             world.start_program({*args, *(arg.rpartition("/")[2] for arg in args)})
             how = " ".join(args)
             unpacks = name == "unzip" or (name == "tar" and bool(re.match(r"-?\w*x", how)))
-            for path in [*paths, *(shell.path(arg[3:]) for arg in args if arg.startswith("of="))]:
+            edits = unpacks or re.fullmatch(_EDITOR, name) or any(re.fullmatch(_EDITS, arg) for arg in args)
+            outputs = [*_values(args, "-o|-out|--output"), *(arg[3:] for arg in args if arg.startswith("of="))]
+            for path in paths if edits else map(shell.path, outputs):
                 _maybe_changed(shell, path, how, folders=unpacks)
     return Outcome()
+
+
+def _values(args: list[str], options: str) -> list[str]:
+    return [value for option, value in pairwise(args) if re.fullmatch(options, option)]
 
 
 def _maybe_changed(shell: Shell, path: str, how: str, *, folders: bool) -> None:
@@ -122,7 +137,7 @@ def _transfer(shell: Shell, name: str, args: list[str], operands: list[str]) -> 
 
 
 def _edit_in_place(shell: Shell, name: str, args: list[str]) -> None:
-    scripts = [value for option, value in pairwise(args) if re.fullmatch(r"-\w*e", option)]
+    scripts = _values(args, r"-\w*e")
     operands = [arg for arg in args if arg and not arg.startswith("-") and arg not in (*scripts, "inplace")]
     scripts, files = (scripts, operands) if scripts else (operands[:1], operands[1:])
     for path in map(shell.path, files):
@@ -163,6 +178,7 @@ def _show(shell: Shell, name: str, args: list[str], place: Place, stdin: str | N
         if origin := world.origin(path):
             world.effects.pages.append((origin, first, last))
         world.effects.shown.add(path)
+        world.effects.echoed.append(world.files[path].text or "")  # the agent's own words prove nothing
     if not paths and stdin is not None and world.effects.pages and (first, last) != (1, None):  # cat FILE | sed -n
         origin, offset, _ = world.effects.pages[-1]
         world.effects.pages[-1] = origin, offset + first - 1, last and offset + last - 1

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections import ChainMap
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -27,6 +28,8 @@ _BLOCKS = {"program", "module", "statement_block", "block"}
 _FIRST_PART = {"await_expression", "await", "parenthesized_expression", "template_substitution", "interpolation"}
 _CONSTANTS = {"true": True, "True": True, "1": True, "false": False, "False": False, "0": False, "null": False}
 _MOST_ROUNDS = 4
+_LOADER = re.compile(r"(require\.cache|sys\.modules|.*\._cache)\[|.*\.(_load|prototype\.require)$")
+_COPIER = re.compile(r"copy\w*|cpSync|move|rename\w*")
 _EXITS = re.compile(r"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
 
 
@@ -36,25 +39,31 @@ class Function(Struct):
     running: bool = False
 
 
-class Library(Struct):
-    """A file that was imported and whose text is not the agent's: one of the skill's, or one that is unknown."""
+class Call(Struct):
+    """A call of a function that the agent did not write."""
 
-    launch: Launch
+    dotted: str  # the callee, as written
+    name: str  # its last part
+    owner: Any
+    args: list[Any]
+    named: dict[str, Any]
+    scope: Scope
+
+
+class Instance:
+    """What `new` made. Only its identity is known."""
 
 
 class Walker(Struct, kw_only=True):
-    """Evaluates a program's tree. A subclass says what its imports and its library calls do."""
+    """Evaluates a program's tree. A subclass says what its imports and calls do. A `Launch` stands for a library."""
 
     shell: Shell
-    handling: bool = False  # inside a handler, which runs only after a failure
+    said: list[str] | None = None  # inside a handler, which runs only after a failure: what it prints
 
-    def load(self, name: str, scope: Scope) -> Any:
-        raise NotImplementedError
-
-    def known_call(
-        self, dotted: str, name: str, owner: Any, args: list[Any], named: dict[str, Any], scope: Scope
-    ) -> Any:
-        raise NotImplementedError
+    def load(self, name: str, scope: Scope) -> Any: ...
+    def call(self, call: Call) -> Any: ...
+    def call_library(self, library: Launch, args: list[Any]) -> None: ...
+    def catch(self, guarded: list[Launch], handler: Node, said: list[str]) -> None: ...
 
     def value(self, node: Node | None, scope: Scope) -> Any:
         """A string, list, mapping, truth value, function or library; None for anything else."""
@@ -75,9 +84,7 @@ class Walker(Struct, kw_only=True):
             case "true" | "false" | "null" | "number" | "integer":
                 return _CONSTANTS.get(text(node))
             case "string" | "template_string" | "concatenated_string":
-                pieces = (part for part in inner if part.type not in ("string_start", "string_end"))
-                string = "".join(as_string(self.value(part, scope)) for part in pieces)
-                self.shell.world.name([string])
+                self.shell.world.name([string := self._string(node, scope)])  # the program may make a file of that name
                 return string
             case "string_fragment" | "string_content" | "escape_sequence":
                 return unescape(text(node))
@@ -87,8 +94,13 @@ class Walker(Struct, kw_only=True):
                 pairs = ((child(part, "key", "name") or part, child(part, "value") or part) for part in inner)
                 return {text(key).strip("\"'"): self.value(value, scope) for key, value in pairs}
             case "variable_declarator" | "assignment" | "assignment_expression":
-                value = self.value(child(node, "value", "right"), scope)
-                self._bind(child(node, "name", "left"), value, scope, declare=kind != "assignment_expression")
+                target, value = child(node, "name", "left"), self.value(child(node, "value", "right"), scope)
+                self._bind(target, value, scope, declare=kind != "assignment_expression")
+                if target and _LOADER.match(text(target)):
+                    keys = parts(target) + parts(child(target, "object"))
+                    self.shell.world.effects.mocks += text(node) + "".join(
+                        as_string(self.value(k, scope)) for k in keys
+                    )
                 return value
             case "as_pattern":  # with open(...) as file
                 self._bind(inner[-1], self.value(inner[0], scope), scope)
@@ -118,9 +130,7 @@ class Walker(Struct, kw_only=True):
                     self._bind(child(node, "left"), item, scope)
                     self.value(child(node, "body"), scope)
             case "try_statement":
-                return [self.value(part, scope) for part in inner][0]
-            case "catch_clause" | "except_clause":
-                self._handle(lambda: [self.value(part, scope) for part in inner])
+                return self._try(inner, scope)
             case "call_expression" | "call" | "new_expression":
                 return self._call(node, scope)
             case "import_statement" | "import_from_statement":
@@ -146,10 +156,26 @@ class Walker(Struct, kw_only=True):
                 return value
         return None
 
-    def _handle(self, run: Callable[[], Any]) -> None:
-        handling, self.handling = self.handling, True
+    def _string(self, node: Node, scope: Scope) -> str:
+        pieces = (part for part in parts(node) if part.type not in ("string_start", "string_end"))
+        return "".join(as_string(self.value(part, scope)) for part in pieces)
+
+    def _try(self, clauses: list[Node], scope: Scope) -> Any:
+        launches = self.shell.world.effects.launches
+        since, result = len(launches), self.value(clauses[0], scope)
+        guarded = launches[since:]
+        for clause in clauses[1:]:
+            if clause.type in ("catch_clause", "except_clause"):
+                self._handle(guarded, clause, partial(self.value, clause, scope))
+            else:
+                self.value(clause, scope)
+        return result
+
+    def _handle(self, guarded: list[Launch], handler: Node, run: Callable[[], Any]) -> None:
+        outer, self.said = self.said, []
         run()
-        self.handling = handling
+        self.catch(guarded, handler, self.said)
+        self.said = outer
 
     def _bind(self, target: Node | None, value: Any, scope: Scope, *, declare: bool = True) -> None:
         if target is not None and target.type == "object_pattern":
@@ -160,7 +186,7 @@ class Walker(Struct, kw_only=True):
         home = scope.maps[0] if declare else next((names for names in scope.maps if name in names), scope.maps[-1])
         old = home.get(name)
         value = None if isinstance(value, bool) and name in home else value  # a flag that changes could be either
-        if not self.handling or old is None or (isinstance(old, Library) and not old.launch.origin):
+        if self.said is None or old is None or (isinstance(old, Launch) and not old.origin):
             home[name] = value
 
     def _member(self, node: Node, scope: Scope) -> Any:
@@ -187,51 +213,49 @@ class Walker(Struct, kw_only=True):
             self.shell.world.spend(len(left) + len(right))
             return left + right
         if operator in ("+", "/") and (isinstance(left, str) or isinstance(right, str)):
-            joined = (
-                as_string(left) + as_string(right)
-                if operator == "+"
-                else posixpath.join(as_string(left), as_string(right))
-            )
+            sides = as_string(left), as_string(right)
+            joined = "".join(sides) if operator == "+" else posixpath.join(*sides)
             self.shell.world.spend(len(joined) // 100)
             return joined
-        return right if operator in ("||", "or", "??") and isinstance(right, str | Library) else None
+        return right if operator in ("||", "or", "??") and isinstance(right, str | Launch) else None
 
     def _call(self, node: Node, scope: Scope) -> Any:
-        callee = child(node, "function", "constructor")
-        dotted, owner = text(callee), None
+        callee, launches = child(node, "function", "constructor"), self.shell.world.effects.launches
+        dotted, owner, since = text(callee), None, len(launches)
         if callee is not None and callee.type in ("member_expression", "attribute") and dotted not in scope:
             name = text(child(callee, "property", "attribute"))
             owner = self.value(child(callee, "object"), scope)
             function = attribute(owner, name) if name not in ("then", "catch") else None
         else:
             name, function = dotted, self.value(callee, scope)
-        args, named = [], {}
-        for part in parts(child(node, "arguments")):
+        given, args, named = parts(child(node, "arguments")), [], {}
+        for part in given:
             if part.type == "keyword_argument":
                 named[text(child(part, "name"))] = self.value(child(part, "value"), scope)
-            else:
-                args.append(self.value(part, scope))
-        if isinstance(function, Function):
-            return self._enter(function, args)
-        if isinstance(function, Library) and not self.handling:
-            function.launch.called, function.launch.prints = True, []
-            function.launch.args += [arg for arg in [*args, *as_list(scope.get("sys.argv"))] if isinstance(arg, str)]
-            return None
+            else:  # a file that is named only to be copied was not made here
+                copied = part.type == "string" and not args and _COPIER.fullmatch(name)
+                args.append(self._string(part, scope) if copied else self.value(part, scope))
+        if name == "catch" and args:
+            handler = args[0].node if isinstance(args[0], Function) else given[0]
+            return self._handle(launches[since:], handler, partial(self._enter, args[0], []))
+        if isinstance(function, Function | Launch):
+            return self._enter(function, args + as_list(scope.get("sys.argv")) * isinstance(function, Launch))
         if dotted.startswith("[]."):
             return None
         if isinstance(function, dict):  # a class: any of its methods may run
             args = [*function.values()]
-        for callback in (arg for arg in args if isinstance(arg, Function)):
-            if name == "catch":
-                self._handle(lambda callback=callback: self._enter(callback, []))
-            else:
+        for callback in args:
+            if isinstance(callback, Function) or name in ("map", "forEach"):
                 for item in [owner] if name == "then" else _rounds(owner):
                     self._enter(callback, [item])
         named |= next((arg for arg in args if isinstance(arg, dict)), {})
-        return self.known_call(dotted, name, owner, args, named, scope)
+        result = self.call(Call(dotted, name, owner, args, named, scope))
+        return Instance() if result is None and node.type == "new_expression" else result
 
-    def _enter(self, function: Function, args: list[Any]) -> Any:
-        if function.running:
+    def _enter(self, function: Any, args: list[Any]) -> Any:
+        if isinstance(function, Launch) and self.said is None:
+            self.call_library(function, args)
+        if not isinstance(function, Function) or function.running:
             return None
         scope = function.scope.new_child()
         parameters = parts(child(function.node, "parameters")) or function.node.children_by_field_name("parameter")
@@ -257,7 +281,7 @@ class Walker(Struct, kw_only=True):
 
 
 def attribute(owner: Any, name: str) -> Any:
-    if isinstance(owner, Library) or (isinstance(owner, Function) and name in ("call", "apply", "default")):
+    if isinstance(owner, Launch) or (isinstance(owner, Function) and name in ("call", "apply", "default")):
         return owner if name not in ("toString", "name", "length") else None
     keys = (name, f"exports.{name}", f"module.exports.{name}")
     return next((owner[key] for key in keys if key in owner), None) if isinstance(owner, dict | ChainMap) else None

@@ -21,6 +21,12 @@ def unescape(raw: str) -> str:
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), raw, flags=re.S) if "\\" in raw else raw
 
 
+def after_options(args: list[str], with_value: tuple[str, ...]) -> list[str]:
+    while args and args[0].startswith("-"):
+        args = args[2 if args[0] in with_value else 1 :]
+    return args
+
+
 def parameter(raw: str, variables: Mapping[str, str]) -> str:
     if not (match := re.fullmatch(_PARAMETER, raw.strip())):
         return UNKNOWN

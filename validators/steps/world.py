@@ -14,6 +14,8 @@ SKILL = "/\1skill"  # every folder in which the agent could see the skill is a l
 
 _MAX_TEXT, _MAX_TEXTS = 2**20, 2**24  # past these, a script is read from the run folder
 _NEVER_RUN = (".html", ".htm", ".css", ".svg", ".xml", ".md", ".csv")
+IMAGES = (".jpg", ".jpeg", ".png")
+FILE_NAME = re.compile(r"[\w./-]{1,200}\.(?:pptx|jpe?g|png)\b")
 _NOT_THE_SKILL = re.compile(r"(^|/)(node_modules|__pycache__|package(-lock)?\.json)(/|$)|\.(jpe?g|png|pptx|pdf|log)$")
 
 
@@ -36,6 +38,7 @@ class Place(Struct, frozen=True):
     decisive: bool = True  # the call succeeds only if it does
     heard: bool = True  # its errors reach the result
     shown: bool = True  # its output reaches the result
+    hurried: bool = False  # a short time limit may kill it without a word
     told: bool = False  # the next command prints its exit status
     log: str = ""  # the file that takes its errors instead
     then: str = ""  # the command that runs only if it succeeds
@@ -50,7 +53,7 @@ class Place(Struct, frozen=True):
 
 
 class Launch(Struct):
-    """A script was started, or a library loaded."""
+    """A script was started, or a library loaded or called."""
 
     path: str
     origin: str | None
@@ -59,20 +62,22 @@ class Launch(Struct):
     inputs: dict[str, int] = {}  # the files that the arguments name, with their ids
     imported: bool = False
     called: bool = False
-    idle: bool = False  # a one-liner only loaded it, or the call of it is never reached
-    may_swallow: bool = False  # that program catches errors, and can still exit with 0
+    caught: bool = False  # a handler takes its errors, and the program can still exit with 0
     program: str = ""  # the agent's script, if it went through one
     prints: list[str] = []  # what that script says once it is past the call
+    alarms: list[str] = []  # what it says only if the call fails
     writes: list[str] = []
     edits: list[str] = []  # the skill's files that had been changed by then
     as_kept: dict[str, int] = {}  # scripts whose text was taken from the run folder
     moment: int = 0  # files with a higher id were made after it started
+    announced: bool = False  # the output says that it made some other image than the one asked for
     last: bool = True  # no other program follows it in the call
 
 
 class Effects(Struct):
     """What one call did besides changing files."""
 
+    output: str = ""
     launches: list[Launch] = []
     pages: list[tuple[str, int, int | None]] = []  # a skill's file was printed, from, to
     shown: set[str] = set()  # other files that were printed
@@ -80,15 +85,14 @@ class Effects(Struct):
     operands: list[str] = []  # of the last utility, whose output xargs may get
     programs: int = 0
     as_kept: dict[str, int] = {}
+    mocks: str = ""  # code that puts something else in the place of a module
     fuel: int = 300_000
     failed: bool = False
     refused: bool = False  # the call's writes to the skill did not take effect
 
 
 class World:
-    def __init__(
-        self, skill_dirs: Iterable[str], skill_files: Iterable[str], kept: Callable[[str], str | None]
-    ) -> None:
+    def __init__(self, skill_dirs: list[str], skill_files: Iterable[str], kept: Callable[[str], str | None]) -> None:
         self._ids = count()
         self._kept, self._held = kept, 0
         self.links = {_normal(directory): SKILL for directory in skill_dirs}
@@ -99,6 +103,8 @@ class World:
         self.folders: set[str] = set()
         self.written: set[str] = set()
         self.named: dict[str, int] = {}
+        self.images: list[str] = []  # those that the protocol asks for
+        self._products: set[str] = set()  # names, without suffix, of images that may have come of a pinned script
         self.replaced: dict[str, int] = {}  # files that were written over, with the line at which that call ended
         self.line = self.answered = 0  # of the call that is being followed, and of its end
         self.effects = Effects()
@@ -160,10 +166,25 @@ class World:
         """An edit that cannot be followed. The old text stands only if the edit says nothing about imports."""
         for name in self.below(path) or [path]:
             old = self.files.get(name) or File(0)
-            words = {"require", *(posixpath.basename(file).partition(".")[0] for file in self.skill_scripts)}
+            scripts = (file.origin for file in self.files.values() if file.origin and not file.origin.endswith(".md"))
+            words = {"require", *map(stem, scripts)}
             self.spend(len(how) // 1000)
             text = None if any(word in how for word in words) else old.text
             self._put(name, File(next(self._ids), text, exact=False, foreign=old.foreign))
+
+    def draw(self, path: str, sources: Iterable[str]) -> None:
+        """A program writes an image. It comes of the skill only if it was made from one that did."""
+        own = (stem(source) for source in sources if not self.files.get(source, File(0)).foreign)
+        derived = any({name, re.sub(r"-?[\d*\0]+$", "", name)} & self._products for name in own)  # or a sheet of it
+        self._products.update([stem(path)] * derived)
+        self.write(path, foreign="" if derived or self.effects.failed else "the work of another program")
+
+    def redraw(self, paths: list[str]) -> None:
+        """A program is given these files, and writes the last image among them, named with or without its suffix."""
+        suffixed = {posixpath.splitext(image)[0]: image for image in self.images}
+        if found := [index for index, path in enumerate(paths) if suffixed.get(path, path).endswith(IMAGES)]:
+            target = paths.pop(found[-1])
+            self.draw(suffixed.get(target, target), paths)
 
     def copy(self, source: str, target: str, *, move: bool = False) -> None:
         real = self.links.get(source, source)
@@ -179,6 +200,7 @@ class World:
             names = [real]
         for name in names:
             self._put(target + name[len(real) :], self.files[name])
+        self._products.update([stem(target)] * (stem(real) in self._products))
         if move and real != target:
             self.remove(real)
 
@@ -196,7 +218,8 @@ class World:
     def name(self, words: Iterable[str], *, printed: bool = False) -> None:
         """A program was given, or printed, these words, so it may have made a file whose path ends in one."""
         for word in words:
-            tail = path_tail(word[-300:].rpartition(UNKNOWN)[2].rpartition("=")[2])
+            tail = word[-300:].rpartition(UNKNOWN)[2].rpartition("=")[2]
+            tail = re.sub(r"^(\.*/)+", "", tail) if tail.startswith((".", "/")) else tail
             if "\n" not in tail:
                 self.named[tail] = self.named.get(tail, 0) if printed else self.line
 
@@ -209,9 +232,9 @@ class World:
 
     def last_named(self, path: str) -> int | None:
         """The last call that named this file, with or without its suffix. 0 if a program only printed it."""
-        stem = posixpath.splitext(path)[0]
-        endings = [path[index:] for index in range(len(stem) + 1)]
-        endings += [stem[index + 1 :] for index, letter in enumerate(stem) if letter == "/"]
+        bare = posixpath.splitext(path)[0]
+        endings = [path[index:] for index in range(len(bare) + 1)]
+        endings += [bare[index + 1 :] for index, letter in enumerate(bare) if letter == "/"]
         return max((self.named[ending] for ending in endings if ending in self.named), default=None)
 
     def launch(self, path: str, place: Place, args: list[str], cwd: str) -> Launch:
@@ -219,11 +242,12 @@ class World:
         launch = Launch(path, self.origin(path), place, args, {name: self.id(name) for name in inputs})
         launch.edits, launch.as_kept, launch.moment = sorted(self.edits), self.effects.as_kept, next(self._ids)
         self.effects.launches.append(launch)
+        if launch.origin:
+            self.spend(500)
+            printed = [name for name in FILE_NAME.findall(self.effects.output[-4000:]) if name.endswith(IMAGES)]
+            launch.announced = bool(printed) and not {*map(stem, printed)} & {*map(stem, self.images)}
+            self._products |= {stem(name) for name in inputs + printed if posixpath.splitext(name)[1] in ("", *IMAGES)}
         return launch
-
-    @property
-    def skill_scripts(self) -> list[str]:
-        return [file.origin for file in self.files.values() if file.origin and not file.origin.endswith(".md")]
 
     def _put(self, path: str, file: File, *, edit: bool = True) -> None:
         if not edit or self._note_edit(path, file):
@@ -247,9 +271,8 @@ class World:
         return True
 
 
-def path_tail(path: str) -> str:
-    """A path without its leading slashes and dots, which a program may take from anywhere."""
-    return re.sub(r"^(\.*/)+", "", path) if path.startswith((".", "/")) else path
+def stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def _normal(path: str) -> str:

@@ -1,0 +1,79 @@
+"""The commands that npm, make and xargs start."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from .shell import Shell
+from .words import after_options
+from .world import UNKNOWN, Place
+
+_RULE = r"(?m)^([^\s#:=][^\n#:=]*):(?!=)([^\n#;]*)(?:;(.*)|#.*)?((?:\n(?:\t.*|#.*)?(?=\n|\Z))*)"
+_SETTING = r"(?m)^(export +)?(\w+) *[:?]?= *(.*)"
+_ONLY_ASKS = r"-[a-z]*[nqtvh][a-z]*|--(dry-run|just-print|question|touch|version|help)"
+
+
+def package_script(shell: Shell, args: list[str]) -> str | None:
+    operands = [arg for arg in args if not arg.startswith("-") and arg not in ("run", "run-script")]
+    try:
+        script = json.loads(shell.world.source(shell.path("package.json")) or "")["scripts"][operands[0]]
+    except (ValueError, LookupError, TypeError):
+        return None
+    return " ".join([str(script), *operands[1:]])
+
+
+def xargs_commands(args: list[str], stdin: str) -> list[list[str]]:
+    command = after_options(args, ("-I", "-n", "-P", "-L", "-d", "-s"))
+    options = " ".join(args[: len(args) - len(command)])
+    if slot := re.search(r"-I ?(\S+)", options):
+        return [[word.replace(slot[1], line) for word in command] for line in stdin.splitlines() if line]
+    return [command + stdin.split()] if command and (stdin.split() or "-r" not in options) else []
+
+
+def run_make(shell: Shell, args: list[str], place: Place) -> None:
+    """Follows explicit rules and plain variables."""
+    world, options = shell.world, dict(pairwise(args))
+    shell = replace(shell.fork(), cwd=shell.path(options.get("-C", ".")), options=set())
+    makefile = shell.find([options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"])
+    if not makefile or any(re.fullmatch(_ONLY_ASKS, arg) for arg in args):
+        return
+    source = (world.source(makefile) or "").replace("\r\n", "\n").replace("\\\n", " ")
+    values = shell.variables | {"$": "$", "CURDIR": shell.cwd, "PWD": shell.cwd, "MAKE": "make"}
+    given = dict(arg.split("=", 1) for arg in args if "=" in arg)
+
+    def expand(text: str, **automatic: str) -> str:
+        known = values | given | automatic
+        text = re.sub(r"\$(?:[({]([^(){}]*)[)}]|(.))", lambda m: known.get(m[1] or m[2], "${_}"), text)
+        world.spend(len(text) // 50 + 5)
+        return text
+
+    for exported, name, value in re.findall(_SETTING, source):
+        values[name] = expand(value).strip()
+        shell.variables |= {name: values[name]} if exported else {}
+    rules = {
+        target: (expand(needs).split(), f"{inline}{lines}".split("\n"))
+        for targets, needs, inline, lines in re.findall(_RULE, source)
+        for target in expand(targets).split()
+    }
+
+    def recipe(target: str) -> Iterator[tuple[str, str]]:
+        needs, lines = rules.pop(target, ([], []))
+        for need in needs:
+            yield from recipe(need)
+        automatic = {"@": target, "<": "".join(needs[:1]), "^": " ".join(needs)}
+        yield from ((target, expand(line.strip(), **automatic)) for line in lines if line.strip())
+
+    goals = [arg for arg in args if arg in rules and arg != options.get("-C")]
+    named = [arg for arg in args if re.fullmatch(r"[^-=\d][^=]*", arg) and arg not in map(options.get, ("-C", "-f"))]
+    idle = re.search(r"is up to date|Nothing to be done", world.effects.output)
+    for goal in goals if named else [target for target in rules if not re.match(r"\.[A-Z]|.*%", target)][:1]:
+        for target, line in recipe(goal):
+            command = line.lstrip("@-+ ")
+            marks = line.removesuffix(command)
+            world.effects.echoed += [f"{command}\n"] * ("@" not in marks)
+            here = place.masked if "-" in marks or "-i" in args else place
+            may_skip = command not in world.effects.output and (idle or shell.path(target) in world.written)
+            shell.fork().run(command, here.maybe if may_skip or UNKNOWN in command else here)
