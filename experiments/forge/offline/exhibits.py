@@ -86,7 +86,9 @@ def process(pen: Pen, task: SlideTask, box: Box) -> None:
 
 def numbers(pen: Pen, task: SlideTask, box: Box) -> None:
     columns = box.columns(len(task.rows), 28)
-    figures = (Words(str(row[0]), 3, True, pen.on(pen.ground, pen.accent)) for row in task.rows)
+    widest = max(text_width(str(row[0]), Font(pen.font, pen.size, True)) for row in task.rows)
+    scale = min(max(0.9 * columns[0].width / (widest or 1), 1.5), 3)  # so that each stays on one line
+    figures = (Words(str(row[0]), scale, True, pen.on(pen.ground, pen.accent)) for row in task.rows)
     cards = [[figure, *note] for figure, note in zip(figures, _notes(task), strict=True)]
     top = box.y0 + max(0, box.height - 18 - max(pen.height(card, columns[0].width) for card in cards)) * 0.45
     for column, card in zip(columns, cards, strict=True):
