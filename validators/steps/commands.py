@@ -6,7 +6,7 @@ import re
 from msgspec.structs import replace
 
 from .programs import Program
-from .recipes import package_script, run_make, xargs_commands
+from .recipes import package_script, run_for_each, run_make
 from .shell import Outcome, Shell
 from .syntax import parse
 from .utilities import use_utility
@@ -14,9 +14,15 @@ from .words import after_options
 from .world import SKILL, UNKNOWN, Place
 
 # A command that runs the rest of its words, and those of its options that take a value.
-_WRAPPERS = dict.fromkeys(("arch", "builtin", "caffeinate", "command", "exec", "nohup", "setsid", "stdbuf", "time"), ())
-_WRAPPERS |= {"env": ("-u", "-C"), "nice": ("-n",), "npx": ("-p", "--package"), "sudo": ("-u",)}
-_WRAPPERS |= {"timeout": ("-k", "-s"), "gtimeout": ("-k", "-s"), "xvfb-run": ("-s", "-n")}
+_WRAPPERS: dict[str, tuple[str, ...]] = {"env": ("-u", "-C"), "nice": ("-n",), "npx": ("-p", "--package")}
+_WRAPPERS |= {
+    "timeout": ("-k", "-s"),
+    "gtimeout": ("-k", "-s"),
+    "xvfb-run": ("-s", "-n"),
+    "sudo": ("-u",),
+    "caffeinate": (),
+}
+_WRAPPERS |= dict.fromkeys(("arch", "builtin", "command", "exec", "nohup", "setsid", "stdbuf", "time"), ())
 _SHORT_LIMIT = r"(?!0+s?$)0*[12]?\d?(\.\d*)?s?"  # under 30 seconds; 0 is no limit
 _RUNNERS = ("uv", "poetry", "pipenv", "conda", "pdm", "pyenv", "asdf")  # RUNNER run COMMAND, or exec
 _RUNNER_VALUES = ("--with", "--with-requirements", "--python", "-p", "--project", "-n", "--name")
@@ -57,9 +63,8 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
     if language := _language(name):
         return _interpret(shell, language, args, place, stdin)
     outcome = use_utility(shell, name, args, place, stdin)
-    for command in xargs_commands(args, stdin or "") if name == "xargs" else ():
-        shell.world.spend(50)
-        execute(shell.fork(), command, place.maybe if UNKNOWN in (stdin or "") else place)
+    if name == "xargs" or (name == "find" and "-exec" in args):
+        run_for_each(shell, name, args, place, stdin or "")
     return outcome
 
 

@@ -144,12 +144,10 @@ class _Follower:
         file, edits = self.world.files.get(path), call.arguments.get("edits")
         text = file.text if file and file.exact else None
         for edit in edits if isinstance(edits, list) else [call.arguments]:
-            old, new = (
-                str(edit.get(key, "")) if isinstance(edit, dict) else "" for key in ("old_string", "new_string")
-            )
-            text = (
-                text.replace(old, new, -1 if edit.get("replace_all") else 1) if text and old and old in text else None
-            )
+            fields = edit if isinstance(edit, dict) else {}
+            old, new = str(fields.get("old_string", "")), str(fields.get("new_string", ""))
+            most = -1 if fields.get("replace_all") else 1
+            text = text.replace(old, new, most) if text and old and old in text else None
         if text is None:
             self.world.alter(path, str(call.arguments))
         else:
@@ -203,36 +201,23 @@ class _Follower:
         for step in self.steps:
             if step.do != "run" or not (launch.origin == step.file or _same_name(step.file or "", launch.path)):
                 continue
-            log = ""
-            if launch.edits and launch.path.startswith(SKILL):
-                flaw = _edited(launch.edits)
-            elif launch.origin != step.file:
-                flaw = f"{launch.path.replace(SKILL, 'the skill')} is not the pinned file, nor an unchanged copy of it"
-            elif launch.imported and not launch.called:
-                flaw = "it was loaded but never called"
-            elif not launch.imported and {"-h", "--help", "--version"} & set(launch.args):
-                flaw = "it was only asked for its help"
-            elif result.task:
-                flaw = "the command moved to the background, and the stream does not show how it ended"
-            else:
-                flaw = flaw_of(launch, self.world.effects, result.ok, step.prints)
-                log = (
-                    launch.place.log if flaw and result.ok and not (launch.place.told or shows_failure(output)) else ""
-                )
+            flaw = _not_a_use(launch, step, result)
+            log = launch.place.log if not flaw and result.ok and not launch.place.told else ""
+            flaw = flaw or flaw_of(launch, self.world.effects, result.ok, step.prints)
             proof = "a command's success" + (", through the agent's own script" if launch.imported else "")
             deed = self._did("run", step.file or "", result.call.line, flaw, proof)
             deed.launch = launch
-            if log in self.world.written and not log.startswith("/dev/"):
+            if flaw and log in self.world.written and not log.startswith("/dev/") and not shows_failure(output):
                 self.logged[self.world.id(log)] = deed, step
-            self._made(
-                step, launch, worked=not flaw, impostor=result.ok and (launch.origin is None or bool(launch.edits))
-            )
+            impostor = result.ok and (launch.origin is None or bool(launch.edits))
+            if impostor or not flaw:
+                self._made(step, launch, worked=not flaw)
 
-    def _made(self, step: Step, launch: Launch, *, worked: bool, impostor: bool) -> None:
+    def _made(self, step: Step, launch: Launch, *, worked: bool) -> None:
         """A run that was pointed at one of the step's outputs has made them all anew."""
         made = [self._path(name) for name in step.makes]
         targets = {*launch.inputs, *(launch.writes if launch.called and not worked else ())}
-        if (worked or impostor) and any(targets & {name, posixpath.splitext(name)[0]} for name in made):
+        if any(targets & {name, posixpath.splitext(name)[0]} for name in made):
             foreign = "" if worked else f"the work of a changed or other {posixpath.basename(launch.path)}"
             for stem, suffix in map(posixpath.splitext, made):
                 for sheet in [stem + suffix, *self.world.glob(f"{stem}-[0-9]*{suffix}", "/")]:
@@ -248,6 +233,19 @@ class _Follower:
         with contextlib.suppress(InputError):
             return read_text(self.evidence.file(f"workspace/{name}"), 2**20)
         return None
+
+
+def _not_a_use(launch: Launch, step: Step, result: Result) -> str:
+    """Why a launch is no use of the step's script, whether it worked or not."""
+    if launch.edits and launch.path.startswith(SKILL):
+        return _edited(launch.edits)
+    if launch.origin != step.file:
+        return f"{launch.path.replace(SKILL, 'the skill')} is not the pinned file, nor an unchanged copy of it"
+    if launch.imported and not launch.called:
+        return "it was loaded but never called"
+    if not launch.imported and {"-h", "--help", "--version"} & set(launch.args):
+        return "it was only asked for its help"
+    return "the command moved to the background, and the stream does not show how it ended" if result.task else ""
 
 
 def _same_name(name: str, path: str) -> bool:

@@ -3,7 +3,6 @@
 import base64
 import io
 import posixpath
-from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.files import read_bytes
@@ -31,27 +30,19 @@ def judge_look(
     best: tuple[Deed | None, str] = None, ""
     for sheet in sheets:
         path = history.path(posixpath.join(posixpath.dirname(name), sheet.name) if len(sheets) > 1 else name)
-        best = _judge_sheet(evidence, history, sheet, path, deeds, floor, previous)
-        if best[0] is None or best[1]:
-            break
+        kept, final = read_bytes(sheet, _MAX_BYTES), history.world.id(path)
+        named = [deed for deed in reversed(deeds) if deed.subject == path or deed.file_id == final]
+        others = [deed for deed in reversed(deeds) if deed.order > floor and not deed.flaw and deed not in named]
+        attempts: list[tuple[Deed | None, str]] = []
+        for deed in [*named, *others][:_MOST_CANDIDATES]:
+            flaw = deed.flaw or (f"that was before {previous}" if deed.order < floor else "")
+            best = deed, flaw or _image_flaw(evidence, deed, kept, current=deed.file_id == final, named=deed in named)
+            if not best[1]:
+                break
+            attempts += [best] if deed in named else []
+        else:
+            return attempts[0] if attempts else (None, "")
     return best
-
-
-def _judge_sheet(
-    evidence: Evidence, history: History, sheet: Path, path: str, deeds: list[Deed], floor: int, previous: str
-) -> tuple[Deed | None, str]:
-    kept, final = read_bytes(sheet, _MAX_BYTES), history.world.id(path)
-    by_path = [deed for deed in reversed(deeds) if deed.subject == path or deed.file_id == final]
-    others = [deed for deed in reversed(deeds) if deed.order > floor and not deed.flaw and deed not in by_path]
-    attempts: list[tuple[Deed, str]] = []
-    for deed in [*by_path, *others][:_MOST_CANDIDATES]:
-        flaw = deed.flaw or (f"that was before {previous}" if deed.order < floor else "")
-        if not (
-            flaw := flaw or _image_flaw(evidence, deed, kept, current=deed.file_id == final, named=deed in by_path)
-        ):
-            return deed, ""
-        attempts += [(deed, flaw)] if deed in by_path else []
-    return attempts[0] if attempts else (None, "")
 
 
 def _image_flaw(evidence: Evidence, deed: Deed, kept: bytes, *, current: bool, named: bool) -> str:

@@ -8,11 +8,12 @@ from .world import UNKNOWN, Effects, Launch
 
 _CRASH = r"(?m)^[ \t]*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|throw )"
 _TROUBLE = (
-    r"(?m)^[ \t]*(npm (ERR|error)|Killed|usage: )|\berror:|command not found|No such file or directory"
+    r"(?m)^[ \t]*(npm (ERR|error)|make: \*\*\*|Killed|usage: )|\berror:|command not found|No such file or directory"
     r"|Cannot find module|can't open file|Permission denied|Segmentation fault"
     r"|(?<!\b0 )\b(failed|FAILED)\b(?![:=] ?0\b)"
     r"|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]"
 )
+_COMPLAINT = r"(?<![\w./-])(?<!\b0 )(?<!\b[Nn]o )[Ee]rrors?(?![\w.]|[:=] ?0\b)"  # a handler may print a bare message
 _PREVIEW = r"Tool output exceeded \d+ characters; showing a preview only"  # Kimi 0.31
 _SHORTEST_PHRASE = 4
 _NO_OUTPUT = "Command executed successfully."  # Kimi's words for it
@@ -46,13 +47,15 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> s
         return ""
     if re.match(_PREVIEW, output):
         return "the stream holds only the start of the command's output, without its exit status"
-    if alarm := next((phrase for phrase in launch.alarms if phrase in output), None):
-        return f"the call succeeded, but its output shows a failure that was caught: {alarm[:120]!r}"
-    swallowed = launch.imported and (crash or launch.caught) and (blamed or effects.programs == 1)
-    if failure and (not place.decisive or swallowed or (crash and prints and place.shown and effects.programs == 1)):
+    alone = effects.programs == 1
+    signs = [*map(re.escape, launch.alarms), *[_COMPLAINT] * (launch.caught and alone)]
+    caught = re.search("|".join(signs), output) if signs else None
+    swallowed = launch.imported and (crash or launch.caught) and (blamed or alone)
+    in_doubt = not place.decisive or swallowed or (crash and prints and place.shown and alone)
+    if failure := caught or (failure if in_doubt else None):
         line = output[output.rfind("\n", 0, failure.end() - 1) + 1 :].partition("\n")[0].strip()
         return f"the call succeeded, but its output shows a failure: {line[:120]!r}"
-    if place.decisive:
+    if place.decisive and not (launch.caught and place.shown and not place.heard):
         return ""
     if not place.sure:
         return "it stands in a branch or a background job, and nothing shows that it ran to its end"

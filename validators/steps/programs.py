@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from .outcome import phrases
-from .syntax import child, parse, text
+from .syntax import child, code, parse, text
 from .walker import Call, Instance, Scope, Walker, as_list, as_string
 from .world import IMAGES, UNKNOWN, Launch, Place, stem
 
@@ -25,8 +25,8 @@ _STARTS = re.compile(
     r"|(.*\.)?(exec|execFile|spawn)Sync"
 )
 _CHECKED = {"check_call", "check_output", "execSync", "execFileSync"}
-_PASSES_ERRORS_ON = r"exit\([^0)]|exitCode *= *[1-9]|\b(raise|throw|reject)\b"
-_KEEPS_A_NOTE = r"\+\+|[^=!<>]=[^=>]|\.(push|append)\(|traceback|\.exception\("
+_PASSES_ERRORS_ON = r"exit \( [^0)]|exitCode = [1-9]|\b(raise|throw|reject)\b"
+_KEEPS_A_NOTE = r"\+\+|(?<!const )(?<!let )(?<!var )\b\w+ \+?= |\b(push|append|traceback|exception)\b"
 _REQUIRE = object()
 
 
@@ -102,13 +102,14 @@ class Program(Walker, kw_only=True):
 
     def catch(self, guarded: list[Launch], handler: Node, said: list[str]) -> None:
         """A handler that keeps a failure from the exit status hides it altogether, unless it leaves some sign."""
-        code = text(handler)
+        words = code(handler)
         alarms = [phrase for phrase in phrases(said) if self.source.count(phrase) <= 1]
         error = re.findall(r"\w+", text(child(handler, "parameter", "parameters", "value")))[-1:]
-        uses_error = any(len(re.findall(rf"\b{name}\b", code)) > 1 for name in error)
-        tells = alarms or uses_error or re.search(_KEEPS_A_NOTE, code) or re.fullmatch(r"[\w.]+", code)
+        uses_error = any(words.split().count(name) > 1 for name in error)
+        unseen = handler.type in ("identifier", "member_expression", "call_expression")  # such as console.error
+        tells = alarms or uses_error or unseen or re.search(_KEEPS_A_NOTE, words)
         for launch in (launch for launch in guarded if not launch.caught):
-            launch.alarms, launch.caught = launch.alarms + alarms, not re.search(_PASSES_ERRORS_ON, code)
+            launch.alarms, launch.caught = launch.alarms + alarms, not re.search(_PASSES_ERRORS_ON, words)
             if launch.caught and launch.writes is not self._writes:  # another process, which prints its own errors
                 launch.place = launch.place.masked
             elif launch.caught and not tells:

@@ -1,9 +1,9 @@
-"""The commands that npm, make and xargs start."""
+"""The commands that npm, make, xargs and find start."""
 
 import json
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -25,12 +25,20 @@ def package_script(shell: Shell, args: list[str]) -> str | None:
     return " ".join([str(script), *operands[1:]])
 
 
-def xargs_commands(args: list[str], stdin: str) -> list[list[str]]:
-    command = after_options(args, ("-I", "-n", "-P", "-L", "-d", "-s"))
-    options = " ".join(args[: len(args) - len(command)])
-    if slot := re.search(r"-I ?(\S+)", options):
-        return [[word.replace(slot[1], line) for word in command] for line in stdin.splitlines() if line]
-    return [command + stdin.split()] if command and (stdin.split() or "-r" not in options) else []
+def run_for_each(shell: Shell, name: str, args: list[str], place: Place, items: str) -> None:
+    """`xargs`, or `find -exec`, over what may be an unknown list."""
+    if name == "find":
+        command = [*takewhile(lambda word: word not in (";", "+"), args[args.index("-exec") + 1 :])]
+        options, items = "-I{}", UNKNOWN
+    else:
+        command = after_options(args, ("-I", "-n", "-P", "-L", "-d", "-s"))
+        options = " ".join(args[: len(args) - len(command)])
+    slot = re.search(r"-I ?(\S+)", options)
+    needs_items = bool(slot) or "-r" in options
+    for item in filter(None, items.splitlines()) if slot else [items] * bool(items.strip() or not needs_items):
+        shell.world.spend(50)
+        argv = [word.replace(slot[1], item) for word in command] if slot else command + item.split()
+        shell.fork().execute(argv, place.maybe if needs_items and UNKNOWN in item else place)
 
 
 def run_make(shell: Shell, args: list[str], place: Place) -> None:
@@ -53,11 +61,11 @@ def run_make(shell: Shell, args: list[str], place: Place) -> None:
     for exported, name, value in re.findall(_SETTING, source):
         values[name] = expand(value).strip()
         shell.variables |= {name: values[name]} if exported else {}
-    rules = {
-        target: (expand(needs).split(), f"{inline}{lines}".split("\n"))
-        for targets, needs, inline, lines in re.findall(_RULE, source)
-        for target in expand(targets).split()
-    }
+    rules: dict[str, tuple[list[str], list[str]]] = {}
+    for targets, needs, inline, lines in re.findall(_RULE, source):
+        for target in expand(targets).split():
+            before = rules.get(target, ([], []))
+            rules[target] = before[0] + expand(needs).split(), before[1] + f"{inline}{lines}".split("\n")
 
     def recipe(target: str) -> Iterator[tuple[str, str]]:
         needs, lines = rules.pop(target, ([], []))
@@ -66,14 +74,13 @@ def run_make(shell: Shell, args: list[str], place: Place) -> None:
         automatic = {"@": target, "<": "".join(needs[:1]), "^": " ".join(needs)}
         yield from ((target, expand(line.strip(), **automatic)) for line in lines if line.strip())
 
-    goals = [arg for arg in args if arg in rules and arg != options.get("-C")]
-    named = [arg for arg in args if re.fullmatch(r"[^-=\d][^=]*", arg) and arg not in map(options.get, ("-C", "-f"))]
+    goals = [arg for arg in args if re.fullmatch(r"[^-=\d][^=]*", arg) and arg not in map(options.get, ("-C", "-f"))]
     idle = re.search(r"is up to date|Nothing to be done", world.effects.output)
-    for goal in goals if named else [target for target in rules if not re.match(r"\.[A-Z]|.*%", target)][:1]:
+    for goal in goals or [target for target in rules if not re.match(r"\.[A-Z]|.*%", target)][:1]:
         for target, line in recipe(goal):
             command = line.lstrip("@-+ ")
             marks = line.removesuffix(command)
             world.effects.echoed += [f"{command}\n"] * ("@" not in marks)
             here = place.masked if "-" in marks or "-i" in args else place
             may_skip = command not in world.effects.output and (idle or shell.path(target) in world.written)
-            shell.fork().run(command, here.maybe if may_skip or UNKNOWN in command else here)
+            shell.fork().run(command, here.maybe if may_skip else here)

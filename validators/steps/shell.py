@@ -257,9 +257,8 @@ class Shell(Struct):
 
     def _command(self, node: Node, place: Place, stdin: str | None, extra: list[Node]) -> Outcome:
         own = {name: value for part in parts(node) for name, value in self._assignment(part, place).items()}
-        argv = self.expand(
-            [*node.children_by_field_name("name"), *node.children_by_field_name("argument"), *extra], place
-        )
+        given = node.children_by_field_name("name") + node.children_by_field_name("argument")
+        argv = self.expand(given + extra, place)
         before = self.variables
         self.variables = before | own if own else before
         try:

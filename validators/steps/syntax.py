@@ -19,6 +19,11 @@ def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+def code(node: Node) -> str:
+    """The text, without comments."""
+    return " ".join(map(code, node.children)) if node.child_count else text(node) * (node.type != "comment")
+
+
 def parts(node: Node | None) -> list[Node]:
     """The children that mean something."""
     return [child for child in node.named_children if child.type != "comment"] if node else []

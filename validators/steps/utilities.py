@@ -15,12 +15,9 @@ _READ_ONLY = (
     " fold grep hexdump identify jq ls md5 md5sum od openssl paste pr rev rg sha1sum sha256sum sha512sum shasum sleep"
     " stat strings tac test touch tr tree type uniq wait wc xxd "
 )
-_EDITOR = (
-    r"ed|ex|n?vim?|nano|emacs|sd|rpl|sponge|dos2unix|unix2dos|recode|gzip|bzip2|xz|prettier|black|autopep8|perl|ruby|php"
-    r"|.*(edit|patch|fix|replace|fmt|format|write).*"
-)
-_EDITS = r"--(write|fix|in-?place|replace)|format"
-_CHANGES_FILES = r"\b(g?sed|perl) -\w*i|-delete|\b(apply|rm|truncate|checkout|switch|pull)\b"
+_EDITOR = r"ed|ex|n?vim?|nano|emacs|sd|rpl|sponge|\w+2(dos|unix)|prettier|black|.+fmt|.*(edit|patch|fix|replace).*"
+_EDITS = r"--(write|fix|in-?place|replace)|format|.*\.(pl|rb|php)"  # an option, or a script that is not followed
+_CHANGES_FILES = r"\b(g?sed|perl) -\w*i|-delete|--write|--fix|\b(apply|rm|truncate|checkout|switch|pull)\b"
 _IN_PLACE = r"-[a-zA-Z]*i.*|--in-place.*|inplace"
 _SUBSTITUTION = r"s(.)((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1(g?)"
 _LITERAL = r"(?:\\[^(){}+?|\w]|[^\\*\[^$])+"
@@ -84,7 +81,7 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
             unpacks = name == "unzip" or (name == "tar" and bool(re.match(r"-?\w*x", how)))
             edits = unpacks or re.fullmatch(_EDITOR, name) or any(re.fullmatch(_EDITS, arg) for arg in args)
             outputs = [*_values(args, "-o|-out|--output"), *(arg[3:] for arg in args if arg.startswith("of="))]
-            for path in paths if edits else map(shell.path, outputs):
+            for path in paths if edits and "--check" not in args else map(shell.path, outputs):
                 _maybe_changed(shell, path, how, folders=unpacks)
     return Outcome()
 
@@ -118,13 +115,10 @@ def _transfer(shell: Shell, name: str, args: list[str], operands: list[str]) -> 
     *sources, target = operands if len(operands) > 1 else [*operands, "."]
     replaces_link = name == "ln" and any(re.fullmatch(r"-\w*[nTh]\w*", arg) for arg in args)
     real = shell.path(target, follow=not replaces_link)
+    is_folder = target.endswith(("/", ".")) or len(sources) > 1 or real in world.folders
+    is_folder = is_folder or world.below(real) not in ([], [real])
     for source in sources:
-        is_folder = target.endswith(("/", ".")) or len(sources) > 1 or world.below(real) not in ([], [real])
-        into = (
-            is_folder
-            or real in world.folders
-            or ("." in posixpath.basename(source) and "." not in posixpath.basename(target))
-        )
+        into = is_folder or ("." in posixpath.basename(source) and "." not in posixpath.basename(target))
         contents = source.endswith("/.") or (name == "rsync" and source.endswith("/"))
         leaf = posixpath.basename(source.rstrip("/"))
         destination = f"{real}/{leaf}" if into and not contents and not replaces_link else real
@@ -152,11 +146,8 @@ def _edit_in_place(shell: Shell, name: str, args: list[str]) -> None:
 def _substitute(source: str, scripts: list[str]) -> str | None:
     """The result of `s/old/new/` commands whose patterns are plain text. None for any other script."""
     for script in scripts:
-        if (
-            not (command := re.fullmatch(_SUBSTITUTION, script))
-            or not re.fullmatch(_LITERAL, command[2])
-            or "&" in command[3]
-        ):
+        command = re.fullmatch(_SUBSTITUTION, script)
+        if not command or not re.fullmatch(_LITERAL, command[2]) or "&" in command[3]:
             return None
         old, new, most = unescape(command[2]), unescape(command[3]), -1 if command[4] else 1
         if old not in source or source.count(old) * len(new) > 2**20:

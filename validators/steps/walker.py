@@ -30,7 +30,7 @@ _CONSTANTS = {"true": True, "True": True, "1": True, "false": False, "False": Fa
 _MOST_ROUNDS = 4
 _LOADER = re.compile(r"(require\.cache|sys\.modules|.*\._cache)\[|.*\.(_load|prototype\.require)$")
 _COPIER = re.compile(r"copy\w*|cpSync|move|rename\w*")
-_EXITS = re.compile(r"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
+_EXITS = re.compile(rb"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
 
 
 class Function(Struct):
@@ -150,9 +150,7 @@ class Walker(Struct, kw_only=True):
                 self.value(statement, scope)
         for statement in statements:
             value = self.value(statement, scope)
-            if (statement.type == "try_statement" and value is not None) or _EXITS.match(
-                (statement.text or b"")[:20].decode(errors="replace")
-            ):
+            if (statement.type == "try_statement" and value is not None) or _EXITS.match(statement.text or b""):
                 return value
         return None
 
@@ -235,9 +233,12 @@ class Walker(Struct, kw_only=True):
             else:  # a file that is named only to be copied was not made here
                 copied = part.type == "string" and not args and _COPIER.fullmatch(name)
                 args.append(self._string(part, scope) if copied else self.value(part, scope))
-        if name == "catch" and args:
-            handler = args[0].node if isinstance(args[0], Function) else given[0]
-            return self._handle(launches[since:], handler, partial(self._enter, args[0], []))
+        if name == "bind":
+            return owner
+        if (name, len(args)) in (("catch", 1), ("then", 2)):
+            guarded, handler = launches[since:], args.pop()
+            code = handler.node if isinstance(handler, Function) else given[-1]
+            self._handle(guarded, code, partial(self._enter, handler, []))
         if isinstance(function, Function | Launch):
             return self._enter(function, args + as_list(scope.get("sys.argv")) * isinstance(function, Launch))
         if dotted.startswith("[]."):
@@ -282,7 +283,7 @@ class Walker(Struct, kw_only=True):
 
 def attribute(owner: Any, name: str) -> Any:
     if isinstance(owner, Launch) or (isinstance(owner, Function) and name in ("call", "apply", "default")):
-        return owner if name not in ("toString", "name", "length") else None
+        return owner if name not in ("toString", "hasOwnProperty", "name", "length") else None
     keys = (name, f"exports.{name}", f"module.exports.{name}")
     return next((owner[key] for key in keys if key in owner), None) if isinstance(owner, dict | ChainMap) else None
 

@@ -245,6 +245,7 @@ class World:
         if launch.origin:
             self.spend(500)
             printed = [name for name in FILE_NAME.findall(self.effects.output[-4000:]) if name.endswith(IMAGES)]
+            self.name(printed, printed=True)
             launch.announced = bool(printed) and not {*map(stem, printed)} & {*map(stem, self.images)}
             self._products |= {stem(name) for name in inputs + printed if posixpath.splitext(name)[1] in ("", *IMAGES)}
         return launch
