@@ -17,7 +17,7 @@ from .locate import resample
 from .pixels import Pixels, block_means, floats, spread
 
 _BLOCK = 4  # pixels
-_ADDED, _ERASED, _COLOUR = 16.0, 10.0, 40.0  # levels of 255, in the mean of a square of four blocks
+_ADDED, _ERASED, _COLOUR = 16.0, 10.0, 48.0  # levels of 255, in the mean of a square of four blocks
 _UNUSUAL_INK, _UNUSUAL_COLOUR = 7.0, 9.0  # the same in a crop with no noise. They grow with its noise
 _SAMPLED = 4.5  # how many times more may be missing from a crop that was shrunk by picking pixels
 _HAIRLINE_GAIN = 7
@@ -122,8 +122,8 @@ def _erased(ours: np.ndarray, page: _Page, counted: np.ndarray) -> Pixels:
     gaps = spread(spread(page.ink, 1), 1, np.minimum) - page.ink
     least = page.ink - gaps * np.int16(2) - (page.strokes >> 1)
     nearby = spread(ours, 2)
-    vanished = (page.strokes > 24) & (nearby < 4)
-    sizes = _squares(np.maximum(least - nearby - 16, vanished * np.int16(96)) * counted) / _ERASED
+    vanished = ((page.strokes > 24) & (nearby < 4)) * (np.minimum(page.strokes, 56) * np.int16(2) - 16)
+    sizes = _squares(np.maximum(least - nearby - 16, vanished) * counted) / _ERASED
     return sizes / _SAMPLED if 1 < sizes.max() < _SAMPLED and _is_sampled(ours, page, sizes > 0.5) else sizes
 
 
@@ -148,7 +148,9 @@ def _recoloured(ours: Pixels, theirs: Pixels, counted: np.ndarray) -> Pixels:
     contrast = _paired(_largest(their_range[1] - their_range[0]))
     limit = _UNUSUAL_COLOUR * (1 + 0.3 * _noise(change, contrast, 8) * (contrast + 30))
     printed = 0.25 * _largest(abs(theirs))  # each renderer has its own idea of printers' inks
-    return np.maximum(_paired(outside * clear) / _COLOUR, (change - printed) / limit)
+    outside = _paired(outside * clear)  # alone, it may be a bold hairline over another colour
+    widespread = (outside > _COLOUR / 2).sum() > 0.03 * (contrast > 8).sum()
+    return np.maximum(outside / (_COLOUR if widespread else 2 * _COLOUR), (change - printed) / limit)
 
 
 def _outside(tint: Pixels, within: tuple[Pixels, Pixels], gain: float) -> Pixels:

@@ -17,7 +17,7 @@ Draw = Callable[[float, Window], Image.Image]
 _PROBE = 24  # pixels
 _DRIFT = 6  # levels of 255: an enlarged image depends a little on where its drawing starts
 _MOSTLY = 0.9  # of the blocks with an edge in them must be the same
-_CHANGED = 32  # levels. Less can come from how much of an embedded image was decoded
+_CHANGED = 28  # levels. Less can come from how much of an embedded image was decoded
 
 
 def redrawn(picture: Image.Image, grey: Image.Image, box: Box, draw: Draw) -> Image.Image | None:
