@@ -18,7 +18,7 @@ GHOSTSCRIPT = "gs -q -sDEVICE=ppmraw -dTextAlphaBits=4 -dGraphicsAlphaBits=4 -r{
 
 @pytest.fixture(scope="module")
 def paper(tmp_path_factory):
-    """A photograph, a bar in printers' ink, a hairline, and numbers in small type and sideways."""
+    """A photograph with an unframed link, a bar in CMYK, a hairline, and numbers in small type and sideways."""
     grain = np.random.default_rng(0).integers(90, 230, (40, 40, 3), np.uint8)
     with pymupdf.open() as document:
         page = document.new_page()
@@ -29,6 +29,9 @@ def paper(tmp_path_factory):
         for at in range(10):
             page.insert_text((270 + 16 * at, 130), f"{at}.{9 - at}7", fontname="body", fontsize=4)
             page.insert_text((278 + 16 * at, 220), f"{at}{9 - at}48", fontname="body", fontsize=11, rotate=90)
+        page.insert_link(
+            {"kind": pymupdf.LINK_URI, "from": pymupdf.Rect(118, 122, 142, 132), "uri": "https://example.org"}
+        )
         page.insert_text((100, 280), "Figure 1: A little of everything.")
         document.save(path := tmp_path_factory.mktemp("paper") / "busy.pdf")
     return path

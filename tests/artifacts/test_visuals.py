@@ -14,7 +14,7 @@ from slideproof.validators.evidence import Evidence
 from slideproof.validators.lanes import run_gate
 from slideproof.validators.proofs.boxes import grown, share, union
 from slideproof.validators.proofs.crops import Refuted, SourcePage
-from slideproof.validators.proofs.words import turned_round
+from slideproof.validators.proofs.words import foreign_words, turned_round
 from support.artifacts import accepted, cut, encoded, refused
 
 GATE = "three_source_visuals_embedded_and_documented"
@@ -238,6 +238,11 @@ def test_the_books_real_artifacts_pass(corpus, gate):
 )
 def test_a_caption_may_not_be_turned_round(caption, turned):
     assert turned_round(caption, "Stealing waits less than shared queues, in trial 5 of 6.") == turned
+
+
+def test_a_hyphen_at_the_end_of_a_line_may_be_a_real_one():
+    assert not foreign_words("Loss per-pixel", "Loss perpixel")
+    assert foreign_words("Loss per-image", "Loss perpixel") == ["per", "image"]
 
 
 @pytest.mark.parametrize("edit", ["digit", "decimal point"])
