@@ -18,7 +18,9 @@ _SKILLS = "When a skill below fits the task, first load it with read_skill, then
 _AGAIN = "Your reply was cut off or unreadable, so nothing was done. Make one short tool call at a time."
 _MISSING = "The task is not done: there is no {} yet. Make the next tool call, or say why you cannot."
 _REPEATED = "You have had this error before. Do not repeat the call: change it, or make another."
-_UNSEEN = "You take no images, so this one was not shown to you. Do not try again, and say that you could not look."
+_UNSEEN = (
+    "You take no images, so this one was not shown. If all else is done, finish now, and say that you could not look."
+)
 _LAYERS = {"read_skill": 2, "read_skill_file": 3}
 
 

@@ -9,15 +9,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ...base.wire import Json, Message, Reply, Request, Tool, estimate_usage
+from ...base.wire import Json, Message, Reply, Request, Tool, ToolCall, estimate_usage
 
 RESULT_TAG = "<tool_response>"
-_INSTRUCTIONS = """Tools:
-{tools}
-
-Each reply is one JSON object.
-To call a tool: {{"name": "the tool", "arguments": {{...}}}}
-When the task is done: {{"answer": "your words"}}"""
+_INSTRUCTIONS = 'Tools:\n{tools}\n\nEach reply is one JSON object: {{"name": "the tool", "arguments": {{...}}}}'
+# The final answer takes the form of a call, since a small model keeps to the form of its earlier replies.
+# Its length is bounded, or such a model repeats itself until its context is full.
+_FINISH = Tool(
+    "finish",
+    "End the task, with your reply in words.",
+    {"type": "object", "properties": {"reply": {"type": "string", "maxLength": 400}}, "required": ["reply"]},
+)
 
 
 @dataclass(frozen=True)
@@ -38,30 +40,28 @@ def tools_were_dropped(request: Request, reply: Reply) -> bool:
 
 
 def with_tools_in_prompt(request: Request) -> Request:
-    instructions = _INSTRUCTIONS.format(tools="\n".join(map(_described, request.tools)))
+    instructions = _INSTRUCTIONS.format(tools="\n".join(map(_described, [*request.tools, _FINISH])))
     system = f"{request.system}\n\n{instructions}".strip()
     return replace(request, system=system, messages=list(map(_as_text, request.messages)))
 
 
 def reply_format(menu: Menu) -> Json:
-    replies = [
-        _closed(name={"const": call.name}, arguments=call.parameters | {"additionalProperties": False})
-        for call in menu.calls
-    ]
-    replies += [_closed(answer={"type": "string"})] if menu.may_end or not replies else []
-    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": {"anyOf": replies}}}
+    calls = [*menu.calls, _FINISH] if menu.may_end or not menu.calls else menu.calls
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": {"anyOf": list(map(_call_of, calls))}}}
 
 
 def with_plain_answer(reply: Reply) -> Reply:
     with suppress(ValueError, RecursionError):
         match json.loads(reply.text):
-            case {"answer": str(words)}:
+            case {"name": _FINISH.name, "arguments": {"reply": str(words)}}:
                 return replace(reply, text=words)
     return reply
 
 
-def _closed(**properties: Json) -> Json:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+def _call_of(tool: Tool) -> Json:
+    closed = {"additionalProperties": False}
+    fields = {"name": {"const": tool.name}, "arguments": tool.parameters | closed}
+    return {"type": "object", "properties": fields, "required": list(fields)} | closed
 
 
 def _described(tool: Tool) -> str:
@@ -75,5 +75,6 @@ def _as_text(message: Message) -> Message:
         return Message("user", f"{RESULT_TAG}\n{message.text}\n</tool_response>", message.images)
     if message.role != "assistant":
         return message
-    said = [{"name": call.name, "arguments": call.input} for call in message.calls] or [{"answer": message.text}]
+    calls = message.calls or [ToolCall.of(_FINISH.name, {"reply": message.text})]
+    said = ({"name": call.name, "arguments": call.input} for call in calls)
     return Message("assistant", "\n".join(json.dumps(each, ensure_ascii=False) for each in said))

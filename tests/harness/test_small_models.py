@@ -21,6 +21,7 @@ READ = "read_skill_file", SKILL | {"path": "references/outline.md"}
 INSPECT = "run_skill_script", SKILL | {"script": "scripts/inspect_paper.py"}
 BUILD = "run_skill_script", SKILL | {"script": "scripts/build_deck.py", "args": ["--paper", "sample.pdf"]}
 LOOK = "view_image", {"path": "output/full-deck-thumbnail.jpg"}
+FINISH = "finish", {"reply": "Made."}
 
 
 def llama_cpp(*calls):
@@ -30,7 +31,7 @@ def llama_cpp(*calls):
         if request.images:
             return Status(500, "image input is not supported - hint: you may need to provide the mmproj")
         turn = sum(message.role == "assistant" for message in request.messages)
-        said = dict(zip(("name", "arguments"), calls[turn], strict=True)) if turn < len(calls) else {"answer": "Made."}
+        said = dict(zip(("name", "arguments"), [*calls, FINISH][turn], strict=True))
         text = json.dumps(said) if "- read_skill(name)" in request.system else "Gladly!"
         usage = Usage(estimate_tokens(request.system + "".join(message.text for message in request.messages)), 9)
         return Raw(json.dumps(CODECS["chat"].write_reply(Reply(text, usage=usage), "1") | {"timings": {}}).encode())
@@ -82,14 +83,13 @@ def test_the_schema_admits_only_what_can_succeed(tmp_path):
             turns.append(Message("assistant", calls=[ToolCall(str(number), name, json.dumps(arguments))]))
             turns.append(Message("tool", "Done.", call_id=str(number)))
         schema = reply_format(menu_for(box, turns, missing))["json_schema"]["schema"]
-        reply = {"name": call[0], "arguments": call[1]} if call else {"answer": "Made."}
-        return jsonschema.Draft202012Validator(schema).is_valid(reply)
+        return jsonschema.Draft202012Validator(schema).is_valid({"name": call[0], "arguments": call[1]})
 
     assert admits(LOAD) and not admits(("read_skill", {"type": "paper-deck"})) and not admits(READ)
     assert admits(READ, [LOAD]) and admits(BUILD, [LOAD]) and not admits(READ, [LOAD, READ])
     assert not admits(("run_skill_script", SKILL | {"script": "python build_deck.py"}), [LOAD])
     assert admits(("write_file", {"path": "anything.json", "content": "{}"}))
-    assert admits(None, missing=()) and not admits(None) and not admits(LOOK)
+    assert admits(FINISH, missing=()) and not admits(FINISH) and not admits(LOOK)
     words = ["--slides", "8", "0.5", "talk.pptx", "output/talk.pptx", "paper.pdf"]
     scripts = [("run_skill_script", BUILD[1] | {"args": [word]}) for word in words]
     assert [admits(call, [LOAD]) for call in scripts] == [True] * 4 + [False] * 2

@@ -94,8 +94,8 @@ def test_an_empty_account_stops_the_campaign(cli, tmp_path):
 def test_the_budget_covers_the_whole_campaign_and_can_be_raised(cli, tmp_path):
     with ScriptedServer(calling()) as provider:
         matrix(tmp_path, provider, 4)
-        first = json.loads(cli(*TRIALS, "--max-tokens", "5000", "--jobs", "1").stdout)
-        again = json.loads(cli(*TRIALS, "--max-tokens", "5000").stdout)
+        first = json.loads(cli(*TRIALS, "--max-tokens", "12000", "--jobs", "1").stdout)
+        again = json.loads(cli(*TRIALS, "--max-tokens", "12000").stdout)
         raised = json.loads(cli(*TRIALS, "--max-tokens", "500000").stdout)
     assert 0 < first["failed"] < 4 and "--max-tokens" in first["stopped"] and again["attempts"] == first["attempts"]
     assert (raised["failed"], raised["stopped"]) == (4, None)
