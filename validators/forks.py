@@ -14,6 +14,7 @@ T, R = TypeVar("T"), TypeVar("R")
 
 MAX_MEMORY_BYTES = 2 * 2**30
 MAX_SECONDS = 120
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of malloc.h
 
 
 def can_fork() -> bool:
@@ -32,6 +33,7 @@ def confine() -> None:
 
     dedicate()
     gc.freeze()
+    keep_memory()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
         signal.signal(number, signal.SIG_DFL)
     with open("/proc/self/statm") as sizes:  # noqa: PTH123
@@ -39,6 +41,21 @@ def confine() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
     resource.setrlimit(resource.RLIMIT_DATA, (cap if soft == resource.RLIM_INFINITY else min(cap, soft), hard))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def keep_memory() -> None:
+    """Have glibc reuse what is freed, in huge pages. Faulting in each picture anew costs a tenth of the time."""
+    import ctypes
+    import mmap
+
+    libc, size = ctypes.CDLL(None), 31 * 2**20  # just under the most that may come from the heap
+    if hasattr(libc, "mallopt"):
+        libc.mallopt(_MMAP_THRESHOLD, size + mmap.PAGESIZE)
+        libc.mallopt(_TRIM_THRESHOLD, 8 * size)
+        libc.malloc.restype = ctypes.c_void_p
+        room = libc.malloc(size) or 0
+        libc.madvise(ctypes.c_void_p(room - room % mmap.PAGESIZE), size, mmap.MADV_HUGEPAGE)
+        libc.free(ctypes.c_void_p(room))
 
 
 def fork(work: Callable[[], object]) -> int:

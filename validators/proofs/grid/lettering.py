@@ -4,7 +4,6 @@ The letters come from `letters.npz`, coarse pictures of open fonts, so this is t
 """
 
 import io
-import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -32,7 +31,6 @@ _MIDDLE = 0.3  # ems above the baseline
 _FINE, _MARGIN = 4, 2  # samples to a pixel; pixels that blur into a piece from each side
 _BLUR = 0.75  # pixels
 _ACROSS, _DOWN = (-0.25, 0.25), (-0.6, 0, 0.6)  # where a piece may lie within a pixel
-IDEOGRAPH = re.compile("[\u3001-\u30ff\u3400-\u9fff\uac00-\ud7af\uff01-\uff5e]")
 
 
 class Writing(NamedTuple):
@@ -114,6 +112,11 @@ def pieces(paragraphs: Sequence[Writing], family: str) -> Pieces:
     return Pieces(looks, owners, lefts, whole)
 
 
+def is_ideograph(character: str) -> bool:
+    """Chinese, Japanese or Korean, punctuation included."""
+    return "\u3001" <= character <= "\uff5e" and unicodedata.east_asian_width(character) in "WF"
+
+
 def traced(font: "FreeTypeFont", character: str) -> tuple[float, np.ndarray]:
     """A `GLYPH`, in sixteen shades."""
     from PIL import Image, ImageDraw
@@ -132,7 +135,7 @@ def _glyphs(characters: list[str], family: str, bold: bool, italic: bool) -> np.
     places = [ALPHABET.find(" " if c.isspace() else unicodedata.normalize("NFD", c)[0]) for c in characters]
     glyphs = _face(family, bold, italic)[places]
     for at in np.flatnonzero(np.less(places, 0)):
-        glyphs[at] = _ideograph(characters[at]) if IDEOGRAPH.match(characters[at]) else _UNKNOWN
+        glyphs[at] = _ideograph(characters[at]) if is_ideograph(characters[at]) else _UNKNOWN
     return glyphs
 
 

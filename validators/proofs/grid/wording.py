@@ -15,7 +15,7 @@ import numpy as np
 
 from ....documents.deck.measure import has_exact_metrics, nearest_family
 from ..boxes import Box
-from .lettering import IDEOGRAPH, SUBSTITUTES, WIDTH, Writing, pieces
+from .lettering import SUBSTITUTES, WIDTH, Writing, is_ideograph, pieces
 from .passages import Block, Passage
 from .tiles import Tile
 
@@ -92,7 +92,7 @@ def read(sought: Sequence[Sought]) -> dict[Block, Reading]:
     for one in sought:
         block = one.block
         fonts = {run.font for run in block.paragraph.runs if run.text.strip()}
-        ideographic = bool(IDEOGRAPH.search(block.text))
+        ideographic = not block.text.isascii() and any(map(is_ideograph, block.text))
         mixed = len(fonts) > 1 or (ideographic and _LATIN.search(block.text))  # programs space scripts apart
         if block.steady and block.clear and block.size >= _SMALLEST and fonts and not mixed:
             by_font[fonts.pop(), ideographic].append(one)
