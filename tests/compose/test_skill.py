@@ -63,8 +63,11 @@ def test_both_scripts_find_what_a_small_model_leaves_out(script, tmp_path):
     assert "inspect_paper.py 'my paper.pdf'" in script("build_deck.py", "--paper", "my paper.pdf").stderr
     assert "inspect_paper.py 'my paper.pdf'" in script("inspect_paper.py", "PAPER").stderr
     assert script("inspect_paper.py").stdout.endswith("build_deck.py draft-outline.json --paper 'my paper.pdf'\n")
-    assert script("build_deck.py", "draft-outline.json", "my paper.pdf").returncode == 0
-    assert (tmp_path / "output/my paper.pptx").is_file()
+    for args in (["draft-outline.json", "my paper.pdf"], []):
+        assert "Built output/my paper.pptx from draft-outline.json" in script("build_deck.py", *args).stdout
+    other = json.loads((tmp_path / "draft-outline.json").read_text()) | {"title": "Another Paper"}
+    (tmp_path / "outline.json").write_text(json.dumps(other))
+    assert "add --paper" in script("build_deck.py").stderr
 
 
 def test_bad_input_is_exit_2_with_the_cause(script, tmp_path):

@@ -3,6 +3,7 @@
 import argparse
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from slideproof.base.errors import InputError
@@ -12,13 +13,24 @@ from slideproof.documents.compose import THEMES, compose
 from slideproof.documents.deck.deck import Deck
 from slideproof.documents.deck.lint import lint_deck
 from slideproof.documents.deck.render import render_deck, write_grid
-from slideproof.documents.outline import read_outline
+from slideproof.documents.outline import Outline, read_outline
 from slideproof.documents.paper import read_paper
+from slideproof.documents.paper.model import Paper
 from slideproof.documents.planner import shortfalls
 from slideproof.validators.proofs.numbers import unsupported_numbers
 from slideproof.validators.proofs.shown import shown_slides
 
 OUTLINE, DRAFT = Path("outline.json"), Path("draft-outline.json")
+
+
+def paper_of(outline: Outline) -> Paper | None:
+    """For an outline that shows figures: the working folder's only paper, if it has the outline's title."""
+    here = [path for path in Path().iterdir() if path.suffix.lower() in (".pdf", ".md")]
+    if len(here) == 1 and any(slide.figure for slide in outline.slides):
+        with suppress(InputError):
+            if (paper := read_paper(here[0])).title == outline.title:
+                return paper
+    return None
 
 
 def build(args: argparse.Namespace) -> int:
@@ -28,8 +40,8 @@ def build(args: argparse.Namespace) -> int:
         inspect = shlex.join(["scripts/inspect_paper.py", str(args.paper)])
         raise InputError(f"there is no {source} yet. For the paper's facts and a draft, run: {inspect}")
     outline = read_outline(source)
-    output = args.output or Path("output", f"{args.paper.stem if args.paper else 'deck'}.pptx")
-    paper = read_paper(args.paper) if args.paper else None
+    paper = read_paper(args.paper) if args.paper else paper_of(outline)
+    output = args.output or Path("output", f"{paper.path.stem if paper else 'deck'}.pptx")
     built = compose(outline, paper, output, theme=args.theme, template=args.template, visuals=args.visuals)
     deck, findings = Deck.open(built.path), list(built.warnings)
 
