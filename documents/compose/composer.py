@@ -25,7 +25,7 @@ from .template import template_layouts
 from .text import Spec, plain
 from .theme import Theme, load_theme
 
-_MAT, _SIDE_TITLE = 10, 100
+_MAT, _SIDE_TITLE, _SPARSE = 10, 100, 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,9 +120,11 @@ class _Builder:
             self.warnings.append(f"{name}: only the first rows or columns of {item.label} fit")
             content = replace(content, exhibit=part, sources=[f"{self.sources.citation(item)} (excerpt)"])
         bare = replace(content, bullets=["."], exhibit=None, stats=())
-        layouts = next((option for option in (self.layouts, *self.taller) if arrange(bare, option)), None)
-        if not layouts:
+        options = [(page.merit, option) for option in (self.layouts, *self.taller) if (page := arrange(bare, option))]
+        if not options:
             raise InputError(f'"title" does not fit, at {len(slide.title)} characters; allowed: about 100')
+        sparse = not exhibit and length("".join(slide.bullets)) < _SPARSE and not slide.stats
+        _, layouts = max(options[: 1 + sparse], key=lambda option: min(option[0], 0.9))  # it has room for a large title
         for kept in range(len(slide.bullets), -1 if exhibit or slide.stats else 0, -1):
             if page := arrange(replace(content, bullets=slide.bullets[:kept]), layouts, self._wishes(slide, kept)):
                 if kept < len(slide.bullets):

@@ -111,21 +111,14 @@ def theme_layouts(theme: Theme) -> dict[str, Layout]:
         return replace(slot, box=Box(*box) if box else slot.box, colour=colour, stress="accent5", **changes)
 
     def points(count: int) -> Layout:
-        rows = content.rows(count, 8)
+        air = 30 * (count == 2)
+        rows = content._replace(y0=TOP + air, y1=BOTTOM - air).rows(count, 8)
         texts = [
             Slot("card", row._replace(x0=LEFT + 64), theme.body_size, anchor="ctr", stress="accent1") for row in rows
         ]
         numerals = [Ornament("numeral", r._replace(x1=LEFT + 52), "accent", text=str(i)) for i, r in enumerate(rows, 1)]
         rules = [Ornament("rect", Box(LEFT, row.y0 - 4.5, RIGHT, row.y0 - 3.5), "muted", 0.3) for row in rows[1:]]
         return plain(f"{count} Points", *texts, ornaments=(*numerals, *rules))
-
-    def pair() -> Layout:
-        cards = content._replace(y0=TOP + 24, y1=BOTTOM - 40).columns(2)
-        texts = [Box(card.x0 + 28, card.y0 + 88, card.x1 - 24, card.y1 - 16) for card in cards]
-        heads = [Box(card.x0 + 28, card.y0 + 20, card.x0 + 80, card.y0 + 80) for card in cards]
-        numerals = [Ornament("numeral", box, "accent", text=str(i)) for i, box in enumerate(heads, 1)]
-        slots = [Slot("card", box, theme.body_size, stress="accent1") for box in texts]
-        return plain("2 Points", *slots, ornaments=(*(Ornament("rect", card, "surface") for card in cards), *numerals))
 
     def numbers(count: int) -> Layout:
         boxes = content._replace(y1=330).columns(count)
@@ -161,8 +154,7 @@ def theme_layouts(theme: Theme) -> dict[str, Layout]:
             ),
             (panel, *_arcs(PANEL, 132)),
         ),
-        pair(),
-        *map(points, (3, 4)),
+        *map(points, (2, 3, 4)),
         plain("Exhibit", Slot("exhibit", content)),
         plain(
             "Exhibit above Text",

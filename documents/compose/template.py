@@ -63,7 +63,7 @@ def template_layouts(deck: Deck, title_lines: int = 2) -> dict[str, Layout]:
         cover = variant("Title Slide", replace(body, role="subtitle"))
     layouts = [
         cover,
-        variant("Title and Content", body),
+        variant("Title and Content", replace(body, anchor="ctr")),
         variant("Exhibit", Slot("exhibit", room)),
         variant("Exhibit above Text", Slot("exhibit", room), body),
         variant("Exhibit beside Text", Slot("exhibit", room), replace(body, anchor="ctr")),
@@ -75,7 +75,7 @@ def template_layouts(deck: Deck, title_lines: int = 2) -> dict[str, Layout]:
 def _heading(title: Slot, bars: list[Box], lines: int) -> tuple[Slot, Slot]:
     """The section label above a title of that many lines, both clear of the template's rules and bars."""
     start = max(title.box.y0, 6) + _LABEL * (title.box.y0 < _LABEL + 8)
-    least, roomy = (start + lines * size * LINE_HEIGHT * title.leading + 2 * title.inset for size in (19, 22))
+    least, roomy = (start + lines * size * LINE_HEIGHT * title.leading + 2 * title.inset for size in (19, 24))
     end = min([max(title.box.y1, roomy), *(max(bar.y0, least) for bar in bars if bar.y0 > start + 30)])
     base = min([start, *(bar.y0 - 2 for bar in bars if max(start - _LABEL, _LABEL + 4) < bar.y1 and bar.y0 < start)])
     label = Slot("label", _inner(title, max(base - _LABEL, 0), max(base, _LABEL)), colour=title.colour, font=title.font)

@@ -16,7 +16,7 @@ Spec = dict[str, Any]
 SLACK = 0.975
 """The share of a box's width that text may use: office suites differ a little."""
 _MARKUP = re.compile(r"\*\*(.+?)\*\*|\$(?=\S)([^$]*[\\^_][^$]*)(?<=\S)\$")
-_SUBSCRIPTED = re.compile(r"(?<![\w./])[^\W\d_]_[^\W_]+(?![\w/]|\.\w)")
+_SCRIPTED = re.compile(r"(?<![\w./])[^\W\d_][_^][^\W_]+(?![\w/]|\.\w)")
 _MEASURE = re.compile(
     r"((?<![\w.,–-])\d+(?:[.,]\d+)*(?:[–-]\d+(?:\.\d+)?)?\s?(?:%|×(?!\s?\d)|(?:times|percent)\b)(?! CI))"
 )
@@ -28,7 +28,7 @@ def runs(text: str, stress_numbers: bool = False) -> list[Spec]:
     if stress_numbers and "**" not in text and "$" not in text:
         text = _MEASURE.sub(r"**\1**", text)
     if "$" not in text and "**" not in text:
-        text = _SUBSCRIPTED.sub(r"$\g<0>$", text)
+        text = _SCRIPTED.sub(r"$\g<0>$", text)
     found: list[Spec] = []
     for index, part in enumerate(_MARKUP.split(text)):
         if part:

@@ -11,7 +11,7 @@ from ..outline import Section as Role
 from ..paper.labels import LABEL, labels_in
 from ..paper.model import Equation, Paper, Sentence, Visual
 from . import prose
-from .clauses import introduced, shorten
+from .clauses import introduced, sequels, shorten
 from .cues import cues_of
 from .grammar import has_verb, is_dependent, is_sentence, references
 from .lexicon import GLOSSARY, ROADMAP
@@ -19,13 +19,13 @@ from .roles import role_by_place, section_roles
 
 BRIEF, LONG, LONGEST = 115, 150, 200
 """Letters. A sentence is cut gently to be brief, boldly if it is long, and is left out if it stays past the longest."""
-_SUBSCRIPTED = re.compile(r"(?<![\w^])√?[A-Za-z]_[A-Za-z]+\b")
 _NAME = re.compile(r"\b(?:[A-Za-z]+[A-Z]\w*|(?<=[Tt]he )[A-Z][a-z]+)")
 _CHRISTENED = re.compile(
     r"\b(?:[Ww]e|paper) (?:\w+ )?(?:propose|present|introduce|develop)s? "
     r"(?:(?:[\w-]+ ){0,9}?(?:\((?=\w+\)(?:[,.]| that| which))|(?:called|named|dubbed) )"
     r"|[\w -]{0,50}, (?=the [A-Z]))?((?:the )?\w+)"
 )
+_FINDINGS = ("overview", "results", "conclusion")
 Vector = dict[str, float]
 Place = tuple[int, Role, int, int, int]
 """A claim's page, role, section, paragraph and order."""
@@ -95,8 +95,10 @@ class Claims:
                 role = role_by_place(starts.setdefault(sentence.paragraph, order) / len(sentences))
             place = (sentence.page, role, index, sentence.paragraph, order)
             bonus = 0.12 * opens - 0.6 * paper.sections[index].appendix
-            if not sentence.damaged and (claim := self._claim(sentence.text, place, bonus)):
-                self.body.append(claim)
+            # By the time of its findings, a talk's few plain symbols have been seen.
+            symbolic = role in _FINDINGS and prose.SCRIPTED.search(sentence.text) and sentence.text[0].isupper()
+            if not sentence.damaged or symbolic:
+                self.body += self._claims(sentence.text, place, bonus - 0.15 * sentence.damaged)
         self._naming = sorted({-1, *(mention.order for mentions in self.mentions.values() for mention in mentions)})
 
     def of(self, *roles: Role) -> list[Claim]:
@@ -113,18 +115,18 @@ class Claims:
         """What leads up to an equation or names its symbols. Beside it, a sentence may use them."""
         found: list[Claim | None] = []
         for order, (index, sentence) in enumerate(self.sentences):
-            if abs(step := sentence.paragraph - equation.paragraph) > 1 or len(sentence.text) > LONG:
+            if abs(step := sentence.paragraph - equation.paragraph) > 1:
                 continue
             place: Place = sentence.page, self.roles[index], index, sentence.paragraph, order
             text = sentence.text
-            if step >= 0 and not sentence.damaged and GLOSSARY.fullmatch(text):
+            if step >= 0 and not sentence.damaged and len(text) <= LONG and GLOSSARY.fullmatch(text):
                 found.append(Claim(text, text, *place, 1, self.vector(text), frozenset({"glossary"})))
-            elif not step and text.endswith(equation.lead_in):
-                lead = introduced(text)
-                found.append(self._claim(f"{lead}.", place, 0.3) if has_verb(lead) and len(lead) > 45 else None)
-            elif step <= 0 and _SUBSCRIPTED.search(text := prose.tidy(text)):
-                claim = self._claim(_SUBSCRIPTED.sub("one", text), place, 0)  # judged as if each symbol were a word
-                found.append(replace(claim, text=text, whole=text) if claim and claim.text == claim.whole else None)
+            elif not step and equation.lead_in and equation.lead_in in text:
+                lead, clause = introduced(equation.lead_in)
+                claim = self._claim(f"{lead}.", place, 0.3) if clause and len(lead) > 45 else None
+                found.append(claim and replace(claim, cues=claim.cues | {"lead_in"}))
+            elif step <= 0 and len(text) <= LONG and prose.SCRIPTED.search(text):
+                found.append(self._claim(text, place, 0.1))
         return list(filter(None, found))
 
     def last_mention(self, order: int) -> int:
@@ -135,6 +137,16 @@ class Claims:
         weights = {t: (1 + math.log(n)) * self.rarity.get(t, 1) for t, n in Counter(prose.terms(text)).items()}
         norm = math.hypot(*weights.values())
         return {term: weight / norm for term, weight in weights.items()}
+
+    def _claims(self, sentence: str, place: Place, bonus: float) -> list[Claim]:
+        """Its start; and what it goes on to say, if that was cut off and tells of a result or sums up the paper."""
+        first = self._claim(sentence, place, bonus)
+        found, summary = [first] if first else [], place[1] in ("overview", "conclusion")
+        for rest in sequels(prose.tidy(sentence), len(first.text) - 1 if first else 0):
+            claim = None if ROADMAP.search(sentence) else self._claim(rest, place, bonus - 0.05)
+            if claim and (summary or claim.cues & {"finding", "benefit"}) and not claim.cues & {"narration", "setup"}:
+                return [*found, replace(claim, whole=claim.text)]
+        return found
 
     def _claim(self, sentence: str, place: Place, bonus: float) -> Claim | None:
         whole = prose.tidy(sentence)

@@ -15,7 +15,8 @@ _CLAUSE_END = re.compile(
     r"|(?!assuming)[a-z]{2,}ing (?!and |or |\w+,))|，(?=并|从而|其中|即|也?是|同时|包括|例如)"
 )
 _MEANS = re.compile(
-    r",? (?=by [a-z]+ing |using |via |(?:after|while) [a-z]+ing |with respect to |as well as |in addition to |unlike )"
+    r",? (?=by [a-z]+ing |using |via |(?:after|while) [a-z]+ing |with respect to |as well as |in addition to |unlike "
+    r"|(?:as )?measured (?:by|using) |as opposed to )"
 )
 _SECOND_VERB = re.compile(r",? and (?:(?:thus|hence|therefore|then|[a-z]+ly) )?")
 _SCOPE = re.compile(r",? (?=(?:on|across|at|in|for) (?:the|all|an?|both|each|every) (?!.*\bthan\b))")
@@ -38,7 +39,8 @@ _ESSENTIAL = re.compile(
 """A tail that reverses its sentence, or holds its verb."""
 _LEAD_IN = re.compile(
     r"(?:In (?:addition|contrast) to|In order to|Besides|(?:Moving )?[Bb]eyond|Apart from|As with|Unlike|Similar to"
-    r"|Building on|(?:Motivated|Inspired) by|To (?!the\b|our\b)|Since|Because|Due to|As a result of|Although|Though"
+    r"|When compared (?:to|with) (?:other|existing)|Building on"
+    r"|(?:Motivated|Inspired) by|To (?!the\b|our\b)|Since|Because|Due to|As a result of|Although|Though"
     r"|While|Despite|Instead of|Rather than|By \w+ing)\b(?:[^,]|,(?= \w+,| and ))+, (?!and |or |which |such |e\.g)"
 )
 """An opening that gives a reason, a purpose or a contrast. A condition or a scope is never dropped."""
@@ -55,9 +57,19 @@ _DETAIL = re.compile(
 )
 """After "we propose X", whatever says more about X."""
 _HANDOVER = re.compile(
-    r",?(?: (?:is|are|can be|may be)(?: then)?)?(?: (?:defined|given|expressed|written))?"
+    r",?(?P<copula> (?:is|are|was|were|can be|may be)(?: then)?)?"
+    r"(?: (?:defined|given|expressed|written|calculated|computed))?"
     r" (?:as follows|as|by|using|via|according to(?: the \w+)?|of the form)$"
 )
+_AWAITS = re.compile(r"\b(?:obtain|have|get|form|becomes?|gives?|yields?|reads?|equals?|satisf\w+|define|write)$")
+_JOINT = re.compile(
+    r"(?:,? and (?:(?:our|the) results |we )?(?:show|find|found|have shown)|, (?:which shows|showing)) that "
+    r"|, showing (?=(?:the|our) )|(?:, and|;) (?=(?:the|our|we) )"
+)
+_SCOPED = re.compile(r"(?i)^(?:for|on|in|with|at|under)\b|\b(?:if|when\w*|unless|assum\w+|suppos\w+|whether|that)\b|:")
+"""What follows may hold only under it."""
+_NAMED = re.compile(r"\(?\b(?P<subject>[a-z]*[A-Z][\w-]*[A-Z]\w*)\)?,? (?:which|that) (?=can |[a-z]+s )")
+_ALSO = re.compile(r"^(?P<subject>We) [^;:]+?,? and (?=(?:show|prove|find|derive|obtain|achieve|establish) )")
 _PANEL = re.compile(r"^(?:\(?[a-z]\)(?:[-–]\([a-z]\))?|(?:Left|Top|Upper)(?: panel)?:) ?")
 _NOT_A_TITLE = re.compile(rf"\bet al\b|\w{{3}}\. |[∗[{{^_\ufffd]|{LABEL.pattern}")
 
@@ -126,7 +138,7 @@ def _ends_predicate(head: str, rest: str) -> bool:
 def _ends_proposal(head: str, _: str) -> bool:
     verb = _PROPOSAL.match(head)
     simple = not EMBEDDED.search(head) and not _OPEN.search(head) and not re.search(r"(?:ed|ly|\bway|\bhow)$", head)
-    return bool(verb and simple and len(head[verb.end() :].split()) > 3)
+    return bool(verb and simple and len(head[verb.end() :].partition(" (")[0].split()) > 3)
 
 
 def _stands_alone(head: str) -> bool:
@@ -139,6 +151,19 @@ def _stands_alone(head: str) -> bool:
     return has_verb(head) and has_main and closed and (not earlier or bool(VERB.search(last)))
 
 
+def sequels(sentence: str, start: int) -> Iterator[str]:
+    """What a sentence says after `start`, as sentences: "APM can..." from "We propose APM, which can..."."""
+    proposes = _PROPOSAL.match(sentence)
+    for pattern in (_JOINT, _ALSO, _NAMED)[: 2 + bool(proposes)]:
+        for joint in (joint for joint in pattern.finditer(sentence) if joint.end() > start):
+            head, rest = sentence[: joint.start()], sentence[joint.end() :]
+            if subject := joint.groupdict().get("subject"):
+                own = pattern is _ALSO or joint[0][0] == "(" or (proposes and proposes.end() == joint.start())
+                yield from [f"{subject} {rest}"] if own else []
+            elif not _SCOPED.search(head) and not _splits_list(head, joint[0]) and _can_open(rest):
+                yield prose.capital(rest)
+
+
 def headline(sentence: str, most: int, shown: bool = False) -> str | None:
     """The point of a sentence, short enough for a title. Where it holds can go too, if that is `shown` below it."""
     title = shorten(sentence, most)
@@ -148,7 +173,7 @@ def headline(sentence: str, most: int, shown: bool = False) -> str | None:
 
 
 def _unscoped(sentence: str) -> Iterator[str]:
-    if (opening := re.match(r"(?:Across|On|In) [^,]+, (?=our |we )", sentence)) and _can_open(
+    if (opening := re.match(r"(?:Across|On|In) [^,]+, (?:for [^,]+? )?(?=our |we )", sentence)) and _can_open(
         sentence[opening.end() :]
     ):
         yield prose.capital(sentence[opening.end() :].rstrip("."))
@@ -159,12 +184,14 @@ def _unscoped(sentence: str) -> Iterator[str]:
             yield from [] if _ESSENTIAL.search(sentence, end.end()) else [head]
 
 
-def introduced(lead_in: str) -> str:
-    """The words before an equation, less those that hand over to it: a sentence, or only the equation's name."""
+def introduced(lead_in: str) -> tuple[str, bool]:
+    """The words before an equation, less those that hand over to it; and whether they are a clause, not a name."""
     text = lead_in.rstrip(":：, ")
-    if (handover := _HANDOVER.search(text)) is None:
-        return ""
-    return prose.tidy(text[: handover.start()])
+    if handover := _HANDOVER.search(text):
+        text = text[: handover.start()]
+    elif _DANGLING.search(text) or _AWAITS.search(text):
+        return "", False
+    return prose.tidy(text).rstrip("."), has_verb(text) and not (handover and handover["copula"])
 
 
 def caption_title(caption: str, most: int) -> str | None:

@@ -32,23 +32,27 @@ _CUES = {
     "win": r"\b(?:outperform|surpass|beats?\b|state.of.the.art|speed-?ups?\b|(?:more|less|fewer)\b[\w -]{0,40} than"
     r"|(?!rather|other)\w{3,}er(?: [\w-]+){0,4} than)|优于",
     "verdict": r"\b(?:we|results?|findings|work|analysis|experiments) (?:\w+ )?(?:show|find|found|prove|suggest|observe"
-    r"|indicate|conclude|demonstrate|confirm|see)(?:s|n|e?d)? that\b|\bevidence that\b|\bit is (?:evident|clear"
+    r"|indicate|conclude|demonstrate|confirm|see)(?:s|n|e?d)? that\b|\bevidence that\b|\bit (?:is|was) (?:evident|clear"
     r"|shown)\b|表明",
     "benefit": r"\b(?:provid|offer|allow|enabl|simplifi|eliminat|automat|avoid)e?s\b|\b(?:requires|needs) no\b",
-    "outlook": r"\b(?:future|would (?:yield|allow|be)|room for improvement|we (?:next )?(?:plan|hope|intend)"
+    "outlook": r"\b(?:future|would (?:yield|allow|be|not)|could (?:potentially )?be|room for improvement"
+    r"|we (?:next )?(?:plan|hope|intend)"
     r"|limitation|remains? to"
     r"|open (?:question|problem)"
     r"|further (?:work|research|stud|investig))|未来|有待|期待",
-    "setup": rf"\b(?:we|were|was|are|is) {_ADVERB}(?:set|used|train(?:ed)?|ran|run|follow(?:ed)?|performed|chosen?"
+    "setup": rf"\b(?:we|were|was|are|is|been) {_ADVERB}(?:set|used|train(?:ed)?|ran|run|follow(?:ed)?|performed|chosen?"
     r"|generated|initiali[sz]ed|implement(?:ed)?|averaged?|selected|repeated|tested|evaluated|compared)\b"
     r"|\bwe (?:increased?|decreased?|varied|vary|generate|employ|applied|use the|estimate the|have (?:two|three))\b"
-    r"|\b(?:was|were) (?:then )?\w+ed\b",
+    r"|\b(?:was|were) (?:then )?\w+ed\b|\bbeen (?:removed|omitted|excluded)\b",
     "narration": rf"\bwe {_ADVERB}(?:compar|evaluat|report|examin|describ|review|conduct|perform|test|analy[sz]|discuss"
     r"|define|summari|illustrat|focus|nam|plot|visuali|expect|conjectur|believ|show(?:ed)? (?:how|the|an?|\w+ed)"
     r"|are \w+ed"
     r"|(?:present|provide)\w* (?:\w+ ){0,4}(?:results|experiments|evidence|proofs|examples?))|\bto (?:test|evaluate"
     r"|illustrate)\b"
     r"|\bour (?:investigation|experiments?|evaluation) (?:follow|consist|use)|^there (?:is|are) (?:two|three|four)\b"
+    r"|^there are (?:several|some|many|a number of|various)\b|\bwe (?:briefly|experimented|carry out)\b"
+    r"|\b(?:was|is) motivated by|\b(?:surge|volume|body|lot) of (?:research|work)"
+    r"|\bfor (?:the sake of|brevity|clarity)|to avoid clutter"
     r"|\bwe (?:note|demonstrate (?:the|our)|would like|suspect)\b|^one may ask|\b(?:question|goal|aim) is (?:whether"
     r"|to test)|本文还",
     "deed": rf"\bwe (?!{_ADVERB}(?:f(?:i|ou)nd|observ|achiev|obtain|outperform|see|show(?:ed)? that|prove|can|are able"
@@ -57,7 +61,8 @@ _CUES = {
     "pointer": r"\b(?:illustrates|depicts|denote[sd]?|refer|we call|we mean|error bars?|axis|panels?|dashed|circles?"
     r"|dots|bold|(?:are|is) shown|signif(?:y|ies)|symbol|examples include|shown (?:in|as|are)|(?:un)?listed|indicated"
     r"|plotted|marked|highlighted|(?:dark|light)est"
-    r"|parenthes[ie]s|indicates?|solid|shaded|(?:in |\()(?:red|blue|green|gr[ae]y|black)|figures?|columns|rows?|plots?"
+    r"|parenthes[ie]s|indicates?|solid|shaded|(?:in |\(|^(?:the )?)(?:red|blue|green|gr[ae]y|black)"
+    r"|figures?|columns|rows?|plots?"
     r"|is given (?:by|as)|represents? an average|(?:higher|lower) is better)\b(?! that)",
 }
 CUES = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _CUES.items()}

@@ -32,12 +32,18 @@ def equation_topics(claims: Claims) -> Iterator[Topic]:
         size = equation.box[3] - equation.box[1] if equation.box else len(equation.text)
         if pool and size < 110:
             place, pool = (home, max(claim.order for claim in pool)), reweigh(pool, pointer=-0.5)
-            leads = {c: score - 0.55 for c, score in pool.items() if c.paragraph <= equation.paragraph}
+            leads = {c: score - 0.55 for c, score in pool.items() if c.paragraph == equation.paragraph}
             subject = claims.vector(heading)
-            leads = {c: s + 1.2 * similarity(c.vector, subject) for c, s in reweigh(leads, glossary=-9).items()}
+            leads = {
+                c: s + 1.2 * similarity(c.vector, subject) for c, s in reweigh(leads, glossary=-9, lead_in=0.4).items()
+            }
             worth = 0.6 + similarity(about, claims.thesis) + 0.5 / (1 + rank) - size / 400
             name = telling_heading(claims.paper.sections[home])
-            called = introduced(equation.lead_in)
+            called, _ = introduced(equation.lead_in)
             if 30 < len(called) < 104 and is_clean(f"{called}.") and not (has_verb(called) or is_dependent(called)):
-                name = called
+                name, leads = called, {}
+            elif all("setup" in claim.cues for claim in own):  # nothing that can be quoted says what it is
+                worth -= 0.25
+                leads = {c: score for c, score in leads.items() if similarity(c.vector, about) > 0.15}
+            worth -= 0.25 * (sum(score > 0.4 for score in pool.values()) < 2)  # it would stand bare under its title
             yield Topic("method", place, worth, pool, leads, name, equation, room=230)

@@ -20,7 +20,7 @@ _VERBS = (
     "|lack|lead|learn|limit|lower|map|need|occur|offer|outperform|perform|play|predict|present|prevent|remain|report"
     "|represent|reveal|run|seem|select|send|show|spend|stay|suffer|suggest|support|tend|turn|work|yield|aim|alter"
     "|attain|avoid|boost|build|convert|correspond|draw|excel|hinder|maintain|obtain|permit|recommend|reflect|seek"
-    "|feed|focus|open"
+    "|feed|focus|open|rank|hurt"
 )
 _AUXILIARY = "is|are|was|were|has|have|had|can|cannot|could|may|might|must|will|would|should|does|do|did"
 _IRREGULAR = "became|fell|found|gave|grew|led|made|rose|took|lost|kept|ran|came"
@@ -54,7 +54,9 @@ _PRONOUN = re.compile(
 _STAND_IN = re.compile(
     r"\bdo(?:es|ing)? so\b|^If (?:that|so|not)\b|^We (?:\w+ ){1,2}(?:them|it)\b|^The (?:\w+ ){1,2}is that (?:it"
     r"|they)\b|\bthe second (?:method"
-    r"|approach|one)\b|这些|上述"
+    r"|approach|one)\b|\b(?:is|are|in) the same(?: way)?\.?$|\b(?:instead|as well)\.?$"
+    r"|\bagain\b(?!\.?$)|\bis not as \w+\.?$"
+    r"|\b(?:both|the two|the first) (?:goals?|steps|cases|tests)\b|\b(?:is|are) then [a-z]+ed\b|^By analogy|这些|上述"
 )
 _DEMONSTRATIVE = re.compile(
     rf"(?i)\b(?:this|these|those(?! (?:of|with|in)\b)|such)\b(?! (?:{SELF}|as|that|an? way|who)\b)"

@@ -29,6 +29,7 @@ ASIDES = re.compile(
 SIGNPOSTS = re.compile(
     rf",? as (?:is |can be )?{_SHOWN} (?:in {_PLACE}|above|below|earlier)(?:,|(?=\.$))|,? as (?:identified"
     rf"|described) above|, as {_PLACE} \w+s(?=\.$)"
+    rf"|(?:(?<=be seen)|(?<=be observed)) in {_PLACE}(?= when )"
     rf"|^(?:As (?:is |can be )?{_SHOWN} (?:in|from)|From|In) {_PLACE},|如{_LABEL}\s*所示[,，]?"
 )
 OPENERS = re.compile(
@@ -68,10 +69,12 @@ _EVIDENCE = (
 )
 REPORTING = re.compile(
     rf"(?:^(?:from|through) {_EVIDENCE}[^,]{{0,40}}?,? |^|(?<=, )|(?<=s )(?=we ))"
-    rf"(?:we|one|it (?:is|was|can be)|{_EVIDENCE}|(?-i:{_LABEL})[a-h]?)(?: have| also| further| can| should| clearly)* "
+    rf"(?:we|one|this|it (?:is|was|can be)|{_EVIDENCE}|(?-i:{_LABEL})[a-h]?)"
+    r"(?: have| also| further| can| should| clearly)* "
     r"(?:show[ns]?|showed|finds?|found|demonstrate[sd]?|observed?|seen?|note|concluded?|confirm(?:s|ed)?"
     r"|reveal(?:s|ed)?"
-    rf"|illustrates?|indicates?|argue|noticed?|evident|clear)(?: (?:from|in) (?:{_EVIDENCE}|(?-i:{_LABEL})))? that,? "
+    r"|illustrates?|indicates?|argue|noticed?|evident|clear)(?: numerically| empirically)?"
+    rf"(?: (?:from|in) (?:{_EVIDENCE}|(?-i:{_LABEL})))? that,? "
     rf"|^we can see (?=(?:with|for|in|on) )"
     r"|^(?:实验结果|实验|结果)表明[,，:：]?",
     re.IGNORECASE,
@@ -81,19 +84,20 @@ REPORTING = re.compile(
 # What makes a sentence unfit to quote.
 NOUN_CITATION = re.compile(r"\b(?:in|of|by|from|to|see|with|as|and|like|than|follow(?:s|ing)?|unlike)\s+\[\d|^\[")
 DEBRIS = re.compile(
-    r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←⊂⊆@©\ufffd\u21e0-\u21ff\u2700-\u27bf\ue000-\uf8ff]|!!|§|\s-\w|see also\W*$"
+    r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←→⊂⊆@©\ufffd\u21e0-\u21ff\u2700-\u27bf\ue000-\uf8ff]|!!|§|\s-\w|see also\W*$"
     r"|(?<!\b[A-Za-z] )=|=(?! \d)|\s[!?]|\.\.|https?:|www\.|\bdoi\b"
-    rf"|\bet\.? al\b|\(lines? \d|[a-z] Let |\b{_PART}\(?(?:\d|[IVX]+\b)|\b(?i:section|file) [A-Z]\d?\b"
+    rf"|\bet\.? al\b|\bEqn?s?\. |\(lines? \d|[a-z] Let |\b{_PART}\(?(?:\d|[IVX]+\b)|\b(?i:section|file) [A-Z]\d?\b"
     rf"|(?<![\d%])\(\s*(?:\d{{1,2}}|[a-h]|[ivx]+)?\s*\)"
-    r"|[a-z]- (?!and|or|to)[a-z]|[a-z]{2}\.\d|\b[A-Za-z]{24,}| [A-Z]\.$|[a-z] The [a-z]|^\d+(?:\.\d+\."
+    r"|[a-z]- (?!and|or|to)[a-z]|[a-z]{2}\.\d|\b[A-Za-z]{24,}| [A-Z]\.$|[a-z] (?:They?|In|We) [a-z]|^\d+(?:\.\d+\."
     r"|, )"  # torn or joined
     r"|\b(?:in|of|by|from|to|see|with|as|and|the|like)\s*[,.;](?:\s|$)|\b(?:from|of|by) (?:with|in|for|to)\b"  # a hole
     r"|^[\w -]{3,24}: [a-z]|^(?:Suppos\w+|Note|Consider|See|Assume|Imagine)\b|\b[Tt]he (?:first|last) (?:two|three)\b"
     r"|(?i:\b(?:as follows|the following|in what follows|(?:rest|remainder) of th|is organi[sz]ed|the above"
     r"|\w+(?:tion|ula|ment|sis|oach) (?:above|below)|appendi"
-    r"|(?:this|next|previous|last) (?:section|figure|table)|aforementioned|supplementa|acknowledg|we thank|readers?\b"
+    r"|(?:this|next|previous|last) (?:(?:sub)?section|figure|table)|aforementioned|supplementa"
+    r"|acknowledg|we thank|readers?\b"
     r"|(?:described|discussed|detailed|mentioned|shown|given|defined|see) (?:above|below|earlier|later)|best viewed"
-    r"|website|\bcode\b.*\b(?:available|published|released)|we (?:are|must) now"
+    r"|website|\bcode\b.*\b(?:available|published|released)|we (?:are|must|have) now|^the section"
     r"|later we|(?:calculated|obtained) above|we (?:must show|will (?:now|first|next)|pause|begin|start|turn|proceed"
     r"|recall|omit)|from (?:here|now) on|the proof\b"
     r"|the claim|next\.$|as (?:discussed|mentioned)"

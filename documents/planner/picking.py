@@ -31,7 +31,7 @@ def choose_title(topic: Topic, leads: Pool, claims: Claims) -> tuple[Claim | Non
             break
         if "pointer" not in claim.cues and (found := _headline(claim.text, claims.unknown_grammar, shown)):
             cost, title = found
-            if (merit := score - cost - 0.3 * bool(claim.cues & {"narration", "setup"})) > floor:
+            if (merit := score - cost - 0.3 * ("setup" in claim.cues) - 0.6 * ("narration" in claim.cues)) > floor:
                 floor, best = merit, (claim, title)
     if topic.needed and not best[1]:  # any sentence that fits, though its verb is new to us
         wholes = ((c, _headline(c.text, True, False)) for c in sorted(leads, key=lambda claim: -leads[claim]))
@@ -56,9 +56,16 @@ def _awkwardness(title: str, sentence: str) -> float:
     pointless = any(
         CUES[cue].search(sentence) and not CUES[cue].search(title) for cue in ("finding", "problem", "outlook")
     )
-    unfit = "：" in title[:12] or bool(re.search(r"[=_]", title))  # one item of a list, or maths
-    cost = max(0, length - 80) / 150 + max(0, 48 - length) / 45 + 0.04 * title.count(",")
-    return cost + 0.35 * (1 - len(title) / len(sentence)) + 0.4 * pointless + 0.8 * unfit
+    unfit = "：" in title[:12] or bool(re.search("=", title))  # one item of a list, or maths
+    bare = CUES["proposal"].match(title) and len(title.split()) < 8 and len(sentence) > 2 * len(title)
+    cost = 0.6 * bool(bare) + max(0, length - 80) / 150 + max(0, 48 - length) / 45 + 0.04 * title.count(",")
+    return (
+        cost
+        + 0.35 * (1 - len(title) / len(sentence))
+        + 0.4 * pointless
+        + 0.8 * unfit
+        + 0.3 * bool(prose.SCRIPTED.search(title))
+    )
 
 
 def choose_bullets(pool: Pool, lead: Claim | None, floors: Sequence[float], room: int, about: str = "") -> list[Claim]:
@@ -74,7 +81,7 @@ def choose_bullets(pool: Pool, lead: Claim | None, floors: Sequence[float], room
             beside, alike = any(o.paragraph == claim.paragraph for o in said), similarity(claim.vector, point)
             score += 0.2 * beside + (min(0.25, alike) - 0.2 * (not beside and alike < 0.03) if lead else 0)
             score -= 0.7 * any("proposal" in claim.cues & other.cues for other in said)
-            echoes = any(other.text.split()[:2] == claim.text.split()[:2] for other in said)
+            echoes = sum(other.text.split()[:n] == claim.text.split()[:n] for other in said for n in (2, 3))
             scores[claim] = score - echoes * (0.8 if claim.needs else 0.25)
         best = max(scores, key=scores.__getitem__, default=None)
         if not best or scores[best] < floor:

@@ -104,7 +104,7 @@ class _Talk:
         crowding = dict.fromkeys(topics, 0.0)
         names = {topic: self.claims.vector(topic.name) for topic in topics}
         while crowding and len(self.slides) < most:
-            taken = Counter(kind for topic in self.slides for kind in (topic.role, topic.kind))
+            taken = Counter(kind for topic in self.slides for kind in (topic.role, topic.kind, topic.role + topic.kind))
             urgency = {topic: self._urgency(topic, taken, most) - crowd for topic, crowd in crowding.items()}
             topic = max(urgency, key=urgency.__getitem__)
             if len(self.slides) >= fewest and urgency[topic] < _WORTHWHILE:
@@ -144,5 +144,6 @@ class _Talk:
         if topic.is_picture and self.lacks_pictures:
             return 10 + topic.worth
         crowd = 0.3 * max(0, taken[topic.role] + 1 - self.audience.shares.get(topic.role, 0) * most)
+        crowd -= 0.8 * (topic.role == "results" and kind == "figure" and not taken["resultsfigure"])
         crowd += {"table": 0.12, "equation": 0.2}.get(kind, 0) * taken[kind]
         return topic.worth - crowd - 0.25 * isinstance(topic.exhibit, Visual) * max(0, visuals + 1 - most / 2)

@@ -8,6 +8,8 @@ from .grammar import HAN, VERB
 
 _SHORTEST = 25
 _SYMBOL = re.compile(r"(?<![\w'’.-])[b-zB-HJ-Z\u0370-\u03ff](?![\w.-])")
+SCRIPTED = re.compile(r"(?<![\w^])√?[A-Za-z][_^][A-Za-z]+\b(?![_^(−+])")
+"""A symbol that a slide can set as text, such as d_k."""
 _SENTENCE_END = re.compile(r"(?<=[\w)%–][\w)%\]]\.)(?<!vs\.)(?<! al\.)(?<!Fig\.)\s+(?=[A-Z(“])|(?<=。)")
 
 
@@ -38,7 +40,8 @@ def _unreported(text: str) -> str:
 
 
 def is_clean(text: str) -> bool:
-    """A whole sentence, with none of the debris that extraction leaves."""
+    """A whole sentence, with none of the debris that extraction leaves, and no maths but a few plain symbols."""
+    text = SCRIPTED.sub("one", text, count=3)
     whole = re.match(r"[^\W_]|[“\"]", text) and re.search(r"[.。．!][\"”)]?$", text) and length(text) >= _SHORTEST
     paired = text.count("(") == text.count(")") and text.count("“") == text.count("”")
     wordy = sum(map(str.isalpha, text)) > 0.6 * len(text) and len(_SYMBOL.findall(text)) < 2

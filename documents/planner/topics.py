@@ -120,11 +120,13 @@ def _idea(claims: Claims, summary: list[Claim], aims: list[Claim]) -> Topic:
     method = claims.of("method")
     if not ideas or len({claim.section for claim in method}) > 1:  # a lone section gets a slide of its own
         ideas += method[: max(0, 5 - len(ideas))]
-    pool = weigh(ideas, idea=0.2, ours=0.2, overview=0.25, finding=-0.3, verdict=-0.3, method=-0.5, setup=-0.2)
+    pool = weigh(ideas, idea=0.2, ours=0.2, overview=0.25, benefit=0.2)
+    pool = reweigh(pool, finding=-0.3, verdict=-0.3, method=-0.5, setup=-0.2, narration=-0.5, pointer=-0.5)
     outcome = [claim for claim in summary[max(2, len(summary) // 2) :] if not claim.cues & {"idea", "ours"}]
-    pool = {c: score - 0.6 * (c in outcome) for c, score in reweigh(pool, benefit=0.2, pointer=-0.5).items()}
+    pool = {c: score - 0.6 * (c in outcome) for c, score in pool.items()}
     leads = reweigh(pool, idea=0.4, proposal=0.5, overview=0.15, finding=-0.3)
     leads = {c: score - 0.6 * ("idea" not in c.cues) for c, score in leads.items()}
+    leads = {c: score - 0.6 * (c.role == "background" and not c.cues & {"idea", "ours"}) for c, score in leads.items()}
     if opener := next((claim for claim in summary if claim in leads and "idea" in claim.cues), None):
         leads[opener] += 0.4
     return Topic("method", FIRST, 2.5, pool, leads, needed=True)
@@ -152,6 +154,7 @@ def _findings(claims: Claims, summary: list[Claim]) -> Iterator[Topic]:
     name = next((title for title in headings if has_verb(title) and quantity(title)), "")
     yield Topic("results", FIRST, 2, weigh(numbers, overview=0.3, ours=0.2), {} if name else words, name, numbers=True)
     late = {claim: score for claim, score in verdicts.items() if claim.role != "conclusion" and claim.cues & _OWN}
+    late |= {claim: score + 0.2 for claim, score in verdicts.items() if claim.role == "overview"}
     yield Topic("results", LAST, 0.45, late, late)
 
 
@@ -167,10 +170,12 @@ def _conclusion(claims: Claims, summary: list[Claim], aims: list[Claim]) -> Topi
         (*summary, *ending), finding=0.3, verdict=0.3, win=0.15, ours=0.15, setup=-0.4, overview=-0.55, pointer=-1
     )
     pool = {c: score + 0.3 * bool(c.cues & {*FOUND, "idea", "benefit", "outlook"}) for c, score in pool.items()}
-    leads = reweigh(
-        pool, finding=0.3, verdict=0.15, win=0.3, ours=0.3, benefit=0.3, overview=0.45, outlook=-1.3, narration=-0.5
-    )
+    pool |= {c: pool[c] - 0.5 for c in pool if "problem" in c.cues and not c.cues & {*FOUND, "outlook", "ours"}}
+    leads = reweigh(pool, finding=0.3, verdict=0.15, win=0.5, ours=0.3, benefit=0.3, overview=0.45)
+    leads = reweigh(leads, outlook=-1.3, narration=-0.5, proposal=-0.15, deed=-0.15)
     leads = {claim: score + similarity(claim.vector, claims.thesis) for claim, score in leads.items()}
+    pool = {c: score + 0.1 * (c.role == "overview" and bool(c.cues & FOUND)) for c, score in pool.items()}
+    pool = reweigh(pool, narration=-0.25)
     return Topic("conclusion", FIRST, 1.9, pool, leads, needed=True, room=380)
 
 

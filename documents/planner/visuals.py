@@ -22,7 +22,12 @@ _COMPARISON = re.compile(
 _REFERENCE = re.compile(
     r"(?i)(?:simulation|experiment\w*|hyper-?) ?(?:parameters|settings)|notation|symbols|\bformat\b"
 )
+_SCENE = re.compile(r"(?i)\b(?:examples?|samples?|images?|photo\w*|illustration|screenshots?|interface|set-?up)\b")
+_PANELS = re.compile(r"\(a\)[^.]{,30}\(b\)")
+_NUMBERED = re.compile(r"\b(data ?set|model|experiment|study|task|case|scenario|group) (\d)\b")
 _LONGEST_CELL = 200
+_AKIN = 0.2
+"""The likeness to a caption that ties a claim to it, with no mention near."""
 _STRIP = 50
 """Points. A figure no higher than this is a line or two of detail."""
 _ROOMS = ((864, 370), (540, 470))
@@ -36,7 +41,7 @@ def visual_topics(claims: Claims) -> Iterator[Topic]:
         if any(len(cell) > _LONGEST_CELL for row in visual.rows[:4] for cell in row):
             continue
         mentions, start = claims.mentions.get(visual.label, []), visual.caption[:120]
-        diagram = bool(_DIAGRAM.search(start)) and visual.kind == "figure"
+        diagram = bool(_DIAGRAM.search(start[:70])) and visual.kind == "figure"
         compares = bool(_COMPARISON.search(start)) and not diagram
         home = _home(claims, visual, diagram) or Mention(_printed_in(claims.paper, visual), 0, 10**6 + rank, 0)
         section = sections[home.section] if sections else None
@@ -50,8 +55,8 @@ def visual_topics(claims: Claims) -> Iterator[Topic]:
             worth += 0.4 if diagram else 0.15  # the first diagram, and the first comparison, tend to be the main ones
             seen.add(diagram)
         worth -= squint + 0.1 * (visual.kind == "table") + 0.8 * appendix
-        worth -= 0.35 * bool(visual.box and visual.kind == "figure" and visual.box[3] - visual.box[1] < _STRIP)
-        worth -= 0.3 * (not name or bool(CUES["pointer"].search(name)))
+        worth -= 0.6 * bool(visual.box and visual.kind == "figure" and visual.box[3] - visual.box[1] < _STRIP)
+        worth -= 0.3 * (not name or bool(CUES["pointer"].search(name) or _PANELS.match(visual.caption)))
         pool, leads = _about(claims, visual, role, home)
         leads = leads if name else {claim: score + 0.7 for claim, score in leads.items()}
         name = name or (telling_heading(section) if section and mentions else "") or visual.label
@@ -78,7 +83,9 @@ def _role(claims: Claims, visual: Visual, mention: Mention, diagram: bool, compa
         return "method" if diagram or ours else home
     if home == "method":
         return "results" if compares and visual.page > 0.4 * claims.last_page > 1 else home
-    return "method" if home != "results" and (diagram or visual.page <= 0.25 * claims.last_page) else "results"
+    if home == "results":
+        return "method" if diagram and _DIAGRAM.match(visual.caption) else home
+    return "method" if diagram or visual.page <= 0.25 * claims.last_page else "results"
 
 
 def _printed_in(paper: Paper, visual: Visual) -> int:
@@ -100,8 +107,8 @@ def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[P
     for claim in claims.body:
         if claim.section not in places or claim.role in ("overview", "conclusion"):
             continue
-        if visual.label not in claims.shown_in.get(claim.paragraph, [visual.label]):
-            continue  # its paragraph is about another
+        if visual.label not in claims.shown_in.get(claim.paragraph, [visual.label]) or _at_odds(claim, visual):
+            continue  # it is about another
         near = [0.0]
         for mention in (mention for mention in mentions if mention.section == claim.section):
             step, together = claim.order - mention.order, claim.paragraph == mention.paragraph
@@ -114,11 +121,28 @@ def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[P
     pool = {claim: tie + 0.6 * claim.score for claim, tie in ties.items() if tie > 0.2}
     pool = reweigh(pool, ours=0.1, benefit=0.15, pointer=-0.9, outlook=-0.5, narration=-0.25)
     if role == "results":
-        pool = reweigh(pool, finding=0.35, verdict=0.3, win=0.2, ours=0.2, setup=-0.3, narration=-0.5)
+        pool = reweigh(pool, finding=0.35, verdict=0.3, win=0.2, ours=0.2, setup=-0.3, narration=-0.8)
+        pool = {c: score - 0.7 * ("problem" in c.cues and not c.cues & FOUND) for c, score in pool.items()}
     subject = claims.vector(next(iter(sentences_of(visual.caption)), ""))  # a title is about the whole picture
     leads = {claim: score + similarity(claim.vector, subject) - _bar(claim, role) for claim, score in pool.items()}
+    scene = role == "results" and _SCENE.search(visual.caption[:40]) and not evidence  # it shows no finding
+    if role != "results" or scene:  # being in the same section is no tie
+        apart = (c for c in pool if c.section >= 0 and not any(_beside(c, mention) for mention in mentions))
+        strays = [c for c in apart if scene or similarity(c.vector, subject) + similarity(c.vector, caption) < _AKIN]
+        leads = {claim: score for claim, score in leads.items() if claim not in strays}
+        pool |= {claim: pool[claim] - 0.3 for claim in strays if "benefit" not in claim.cues}
     said = [claim for claim in pool if claim.section < 0 and claim.text[1:20] in visual.caption[:30]]
     return pool, leads | {claim: pool[claim] + 0.6 for claim in said}  # a caption that opens with its point
+
+
+def _at_odds(claim: Claim, visual: Visual) -> bool:
+    """It speaks of "Dataset 1", and the caption of "Dataset 2"."""
+    said, shown = (set(_NUMBERED.findall(text.lower())) for text in (claim.text, visual.caption))
+    return not said & shown and bool(dict(said).keys() & dict(shown).keys())
+
+
+def _beside(claim: Claim, mention: Mention) -> bool:
+    return claim.paragraph == mention.paragraph and abs(claim.order - mention.order) <= 5
 
 
 def _bar(claim: Claim, role: Role) -> float:

@@ -1,12 +1,14 @@
 """Writes one slide after another, and remembers what has been said."""
 
 from ..outline import Slide
+from ..paper.labels import labels_in
 from ..paper.model import Equation, Visual
 from ..wording import section_label
-from .claims import Claim, Claims, similarity
-from .grammar import has_verb
+from .claims import LONG, Claim, Claims, similarity
+from .cues import CUES
+from .grammar import has_verb, is_dependent
 from .picking import choose_bullets, choose_numbers, choose_title, repeats
-from .prose import is_clean
+from .prose import is_clean, sentences_of
 from .topics import Pool, Topic
 
 _ALONE, _BESIDE = (-9, -9, 0.4), (0.4, 0.65, 0.8)
@@ -30,6 +32,8 @@ class Writer:
         self.claims, self.language, self.bullets = claims, language, bullets
         self.said: list[Claim] = []
         self.leads: list[Claim] = []
+        self.recalled: list[Claim] = []
+        """The conclusion's bullets. An exhibit may be the first to make their point."""
         self.titles: set[str] = set()
 
     def write(self, topic: Topic) -> Slide | None:
@@ -41,18 +45,19 @@ class Writer:
             chosen, enough = list(stats), 2
         elif topic.exhibit:
             floors = _BESIDE[bool(lead) :][: min(2, self.bullets)]
-            chosen, enough = choose_bullets(pool, lead, floors, topic.room, title), 1
+            chosen, enough = choose_bullets(pool, lead, floors, topic.room, title), int(not lead)
         else:
-            chosen = choose_bullets(pool, lead, _ALONE[: self.bullets], topic.room)
+            chosen = choose_bullets(pool, lead, _ALONE[: self.bullets], topic.room, title)
             enough = 1 if topic.needed else min(2, self.bullets)
-        if lead and not chosen and not topic.numbers and (topic.needed or topic.kind == "equation"):
+        if lead and not chosen and not topic.numbers and topic.needed:
             chosen, lead, title = [lead], None, topic.name
         stale = not topic.needed and (not title or title in self.titles)
         if not isinstance(topic.exhibit, Visual) and (stale or len(chosen) < enough):
             return None
         spent = [lead, *chosen] if lead else chosen
         self.said += [claim for claim in spent if not topic.numbers or claim is lead or claim.role == "overview"]
-        self.leads += [lead] if lead else []
+        self.recalled = chosen if topic.role == "conclusion" else self.recalled
+        self.leads += [claim for claim in spent if claim is lead or "proposal" in claim.cues]
         self.titles.add(title)
         if topic.role == "conclusion":  # what was done, what was found, what is next
             chosen = sorted(chosen, key=lambda claim: ("outlook" in claim.cues, "proposal" not in claim.cues))
@@ -71,7 +76,8 @@ class Writer:
     def _unsaid(self, topic: Topic, pool: Pool) -> Pool:
         """A conclusion may say things again, though it would rather not, least of all a title."""
         if topic.role != "conclusion":
-            return {claim: score for claim, score in pool.items() if not repeats(claim, self.said, 0.55)}
+            said = [claim for claim in self.said if not (topic.exhibit and claim in self.recalled)]
+            return {claim: score for claim, score in pool.items() if not repeats(claim, said, 0.55)}
         return {
             claim: score - 0.4 * repeats(claim, self.said, 0.8) - 1.5 * repeats(claim, self.leads, 0.8)
             for claim, score in pool.items()
@@ -84,11 +90,14 @@ class Writer:
         return {c: score for c, score in pool.items() if c not in captions and similarity(c.vector, point) < 0.6}
 
     def _legend(self, topic: Topic, title: str) -> list[str]:
-        """A figure with a point for its title, and nothing else to say, is named under it."""
-        name = topic.name + ("。" if self.claims.paper.language == "zh" else ".")
-        captioned = isinstance(topic.exhibit, Visual) and topic.name[1:12] in topic.exhibit.caption
-        new = topic.name[:20] not in title and similarity(*map(self.claims.vector, (name, title))) < 0.5
-        return [name] if captioned and topic.room and topic.kind == "figure" and is_clean(name) and new else []
+        """Under a figure with nothing else to say: how to read it, or else its name if the title is a point."""
+        if not isinstance(topic.exhibit, Visual) or topic.kind != "figure" or not topic.room:
+            return []
+        name, caption = topic.name + ("。" if self.claims.paper.language == "zh" else "."), topic.exhibit.caption
+        new = topic.name[:20] not in title and similarity(*map(self.claims.vector, (name, title))) < 0.4
+        keys = [key for key in sentences_of(caption)[1:] if CUES["pointer"].search(key) and not is_dependent(key)]
+        lines = keys + [name] * (new and topic.name[1:12] in caption)
+        return [line for line in lines if is_clean(line) and not labels_in(line) and len(line) <= LONG][:1]
 
 
 def _script(spent: list[Claim], pool: Pool, paged: bool) -> str:

@@ -1,10 +1,13 @@
 import re
+from dataclasses import replace
 
 import pytest
 from slideproof.base.errors import InputError
 from slideproof.documents.outline import SECTIONS, Outline, Slide
 from slideproof.documents.paper import read_paper
 from slideproof.documents.planner import digest, page_text, plan, shortfalls
+from slideproof.documents.planner.claims import Claims
+from slideproof.documents.planner.visuals import visual_topics
 
 REQUIRED = {"background", "method", "results", "conclusion"}
 
@@ -93,6 +96,24 @@ def test_a_short_note_is_shown_section_by_section(tmp_path):
 def test_a_figure_is_titled_by_the_point_of_its_caption(trial):
     titles = {slide.figure: slide.title for slide in plan(trial).slides}
     assert titles["Figure 2"] == "Glucose falls steadily over twelve weeks"
+
+
+def test_a_figure_with_no_discussion_keeps_its_key_and_takes_no_stray_finding(trial):
+    photo = replace(trial.visuals[-1], label="Figure 9", caption="Photos of the clinics. Circles mark the entrances.")
+    photo = replace(photo, rows=(), file="small.jpg")
+    slides = plan(replace(trial, visuals=(*trial.visuals, photo))).slides
+    [slide] = [slide for slide in slides if slide.figure == "Figure 9"]
+    assert (slide.title, slide.bullets) == ("Photos of the clinics", ["Circles mark the entrances."])
+
+
+def test_a_finding_on_one_data_set_does_not_title_another(tmp_path):
+    table = "Table {0}: Error on dataset {0}.\n\n| method | error |\n|---|---|\n| ours | 3 |\n\n"
+    (tmp_path / "note.md").write_text(
+        "# Caches\n\n## Results\n\nTable 1 and Table 2 give the errors. "
+        "On dataset 2 our method has a much lower error than the baseline.\n\n" + table.format(1) + table.format(2)
+    )
+    topics = {t.exhibit.label: t for t in visual_topics(Claims(read_paper(tmp_path / "note.md")))}
+    assert [label for label, t in topics.items() if any("much lower" in c.text for c in t.pool)] == ["Table 2"]
 
 
 def test_nothing_to_quote(tmp_path):

@@ -24,6 +24,8 @@ from slideproof.documents.planner.measures import quantity
         ),
         ("Our results suggest that the load falls.", "Our results suggest that the load falls."),
         ("The methods tried thus far are slow.", "The methods tried thus far are slow."),
+        ("This indicates that the load falls.", "The load falls."),
+        ("Large gains can be seen in Figure 3 when reads repeat.", "Large gains can be seen when reads repeat."),
         ("因此，该方法[3]更快。", "该方法更快。"),
     ],
 )
@@ -95,6 +97,8 @@ def test_a_cut_leaves_what_is_still_true(sentence, expected):
         ("This opens the door to larger caches.", True),
         ("With one server, averaging inhibits this.", True),
         ("Without any tuning, it gave the same curve.", True),
+        ("For large caches the metric is the same.", True),
+        ("Our method can achieve both goals.", True),
         ("It is hard to measure the load.", False),
         ("This paper studies caches.", False),
     ],
@@ -129,6 +133,39 @@ def test_a_caption_is_cut_to_a_whole_name(caption, title):
 )
 def test_the_key_number(sentence, expected):
     assert quantity(sentence) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("We propose a template cache (TC), which can answer most requests.", ["TC can answer most requests."]),
+        ("We built a cache, and the server is faster than before.", ["The server is faster than before."]),
+        ("We build a cache and prove that it is safe.", ["We prove that it is safe."]),
+        ("We propose a cache for HTTP, which has many headers.", []),
+        ("If reads repeat, the cache fills, and the server is faster.", []),
+        ("On small sites the cache fills, and the server is faster.", []),
+        ("We built a cache, and the server keeps it warm.", []),
+    ],
+)
+def test_the_rest_of_a_sentence_is_quoted_only_where_it_holds_alone(sentence, expected):
+    assert list(clauses.sequels(sentence, 0)) == expected
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "expected"),
+    [
+        ("The planner minimizes the prediction loss", ("The planner minimizes the prediction loss", True)),
+        ("The weight computed at each pixel is given by", ("The weight computed at each pixel", False)),
+        ("The final objective becomes", ("", False)),
+    ],
+)
+def test_what_introduces_an_equation(lead_in, expected):
+    assert clauses.introduced(lead_in) == expected
+
+
+def test_a_plain_symbol_is_not_debris():
+    assert prose.is_clean("Every realistic model that we tried has q^vol > 0.")
+    assert not prose.is_clean("Every realistic model that we tried has q^vol_t+1 > 0.")
 
 
 WORDS = "However, we show that the cache is fast , which ; by using (Li, 2019) [3] 4.5% Figure 2 and also ( ) ."
