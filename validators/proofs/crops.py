@@ -18,6 +18,7 @@ from .pixels import open_image
 _MOST_STRAY_LINES = 10
 _LEAST_OF_FIGURE, _LEAST_OF_TABLE = 0.05, 0.12  # a figure may have many panels
 _ALIKE, _SAME = 0.7, 0.95  # correlations
+_LOOK_ALIKES = 6  # places tried from the first that is the same but for an edit: panels may be near twins
 
 
 class Refuted(Exception):
@@ -72,7 +73,7 @@ class SourcePage:
         grey = picture.convert("L")
         if not (ink := ink_box(grey)) or min(ink[2] - ink[0], ink[3] - ink[1]) < 16:
             raise Refuted("it is blank, or too small to show anything")
-        trimmed, grey, edited = picture.crop(ink), grey.crop(ink), None
+        trimmed, grey, edited, alike = picture.crop(ink), grey.crop(ink), None, 0
         rasters = ((Origin(box, 0), "") for box in self._drawn.rasters(picture))
         for place in self._drawn.locator.places(grey, guesses, near):
             if place.score < _ALIKE:
@@ -82,7 +83,8 @@ class SourcePage:
                 edited = max(edited or (0, None, ""), (place.score, place, problem), key=lambda found: found[0])
             else:
                 yield Origin(place.box, place.rotation), ""
-            if place.score > _SAME and share(place.box, near) > 0.5:  # elsewhere it may be a look-alike
+            alike += bool(alike or place.score > _SAME and share(place.box, near) > 0.5)
+            if alike == _LOOK_ALIKES:
                 break
         yield from rasters
         if edited and edited[1]:

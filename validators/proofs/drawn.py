@@ -12,7 +12,7 @@ from pymupdf import mupdf
 from ...documents.paper.boxes import turned
 from ...documents.paper.ink import Ink
 from ...documents.paper.pdf import Page
-from .boxes import Box, Window, area, grown, moved, overlap, scaled, share, whole
+from .boxes import Box, Window, area, grown, mapped, moved, overlap, scaled, share, whole
 from .edits import Difference, Views, difference
 from .glyphs import absent_fonts, glyphs_in, text_of
 from .locate import Locator, Place, upright
@@ -34,6 +34,7 @@ class DrawnPage:
         self._parts: dict[tuple[float, Window], Image.Image] = {}
         self._window = _content(page, self._zoom)
         self._views = Views.of(_drawn(page, self._zoom, self._window))
+        self._lines = [turned(line.box, -line.turn, *page.size(line.turn)) for line in page.lines]
         self._decoded = True
         self.locator = Locator(self._views.grey, self._window, (page.width, page.height), self._zoom)
 
@@ -58,9 +59,11 @@ class DrawnPage:
         if true and is_same(picture, true):
             return ""
         worst = self._difference(Views(picture, grey), box)
-        images = (scaled(moved(image, -box[0], -box[1]), across) for image in self._images())
+        images, lines = (
+            (mapped(one, box, (0, 0, *grey.size)) for one in kind) for kind in (self._images(), self._lines)
+        )
         # On a page that is drawn turned, MuPDF rounds glyphs another way.
-        if worst.size <= 1 and true and not place.rotation and (spot := changed_spot(picture, true, images)):
+        if worst.size <= 1 and true and not place.rotation and (spot := changed_spot(picture, true, images, lines)):
             worst = Difference(2, "something was changed", box[0] + spot[0] / across, box[1] + spot[1] / down)
         where = f"({worst.x:.0f}, {worst.y:.0f})"
         return f"it was edited: {worst.what} at {where} on page {self._page.number}" if worst.size > 1 else ""
@@ -77,7 +80,7 @@ class DrawnPage:
 
     def _difference(self, crop: Views, box: Box) -> Difference:
         """Against the page as it is drawn already, or against a finer drawing if the crop shows small type."""
-        written = any(share(turned(x.box, -x.turn, *self._page.size(x.turn)), box) > 0.5 for x in self._page.lines)
+        written = any(share(line, box) > 0.5 for line in self._lines)
         glyphs = [*glyphs_in(box, self._text)] if written else []
         zoom, window, true = self._zoom, self._window, self._views
         small = sum(glyph.character.isdigit() and glyph.height < _SMALL_TYPE for glyph in glyphs)

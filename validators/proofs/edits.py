@@ -17,7 +17,7 @@ from .locate import resample
 from .pixels import Pixels, block_means, floats, spread
 
 _BLOCK = 4  # pixels
-_ADDED, _ERASED, _COLOUR = 16.0, 10.0, 48.0  # levels of 255, in the mean of a square of four blocks
+_ADDED, _ERASED, _COLOUR = 16.0, 10.0, 50.0  # levels of 255, in the mean of a square of four blocks
 _UNUSUAL_INK, _UNUSUAL_COLOUR = 7.0, 9.0  # the same in a crop with no noise. They grow with its noise
 _SAMPLED = 4.5  # how many times more may be missing from a crop that was shrunk by picking pixels
 _HAIRLINE_GAIN = 7
@@ -74,7 +74,10 @@ def difference(
     placed = [
         Glyph(one.character, one.font, mapped(one.box, box, pixels), one.sideways, one.embedded) for one in glyphs
     ]
-    worst = _judged(ours, theirs, (our_tints, their_tints), counted, placed)
+    worst = max(
+        _inked(ours, theirs, counted, placed),
+        _worst(_recoloured(our_tints, their_tints, counted, coarse=point < 1.5), "a colour was changed"),
+    )
     return worst._replace(x=box[0] + worst.x / point, y=box[1] + worst.y / point)
 
 
@@ -84,9 +87,7 @@ def _tints(image: Image.Image, part: Box, size: tuple[int, int]) -> Pixels:
     return np.dstack([rgb[..., 0] - rgb[..., 1], rgb[..., 2] - rgb[..., 1]])
 
 
-def _judged(
-    ours: np.ndarray, theirs: np.ndarray, tints: tuple[Pixels, Pixels], counted: np.ndarray, glyphs: list[Glyph]
-) -> Difference:
+def _inked(ours: np.ndarray, theirs: np.ndarray, counted: np.ndarray, glyphs: list[Glyph]) -> Difference:
     ground = spread(spread(theirs, 2, np.minimum), 2)
     page = _Page(theirs, np.maximum(theirs, ground) - ground)
     own_fonts = counted.copy()
@@ -95,14 +96,13 @@ def _judged(
             own_fonts[window(grown(glyph.box, 2))] = False
     size, x, y = most_suspect(ours, theirs, counted, glyphs)
     return max(
-        _worst(_added(ours, page, own_fonts), "something was added"),
+        _worst(_added(ours, page, own_fonts, glyphs), "something was added"),
         _worst(_erased(ours, page, counted), "something was erased"),
-        _worst(_recoloured(*tints, counted), "a colour was changed"),
         Difference(size, "a character was changed", x, y),
     )
 
 
-def _added(ours: np.ndarray, page: _Page, counted: np.ndarray) -> Pixels:
+def _added(ours: np.ndarray, page: _Page, counted: np.ndarray, glyphs: list[Glyph]) -> Pixels:
     """Any stroke may be far bolder than the page's, but only a faint one far bolder than is usual in this crop."""
     most = spread(page.ink + page.strokes * np.int16(_HAIRLINE_GAIN), 2)
     ever = _squares(np.maximum(ours - most - 24, 0) * counted) / _ADDED
@@ -114,7 +114,10 @@ def _added(ours: np.ndarray, page: _Page, counted: np.ndarray) -> Pixels:
     if (excess > limit).any():
         hairlines = page.strokes * (spread(page.strokes, 1) < 128)
         most = spread(_blurred(np.minimum(page.ink + hairlines * np.int16(5), 255)), 1)
-        excess = _squares(np.maximum(ours - most, 0) * counted)
+        weights = np.ones(counted.shape, np.float32)
+        for glyph in glyphs:  # beside images that fit closely, text may still be two pixels off
+            weights[window(grown(glyph.box, 3))] = 0.4
+        excess = _squares(np.maximum(ours - most, 0) * counted * weights)
     return np.maximum(ever, excess / limit)
 
 
@@ -136,7 +139,7 @@ def _is_sampled(ours: np.ndarray, page: _Page, suspect: np.ndarray) -> bool:
     return bool(np.count_nonzero(block_means(elsewhere, 3)) > 6 or grain[0] > 1.8 * grain[1])
 
 
-def _recoloured(ours: Pixels, theirs: Pixels, counted: np.ndarray) -> Pixels:
+def _recoloured(ours: Pixels, theirs: Pixels, counted: np.ndarray, coarse: bool) -> Pixels:
     """A picture that is grey all over was drawn in grey."""
     clear = (spread(block_means(counted, _BLOCK), 1, np.minimum) > 0.99) & (abs(ours).max() > 2)
     if not clear.any():
@@ -148,9 +151,8 @@ def _recoloured(ours: Pixels, theirs: Pixels, counted: np.ndarray) -> Pixels:
     contrast = _paired(_largest(their_range[1] - their_range[0]))
     limit = _UNUSUAL_COLOUR * (1 + 0.3 * _noise(change, contrast, 8) * (contrast + 30))
     printed = 0.25 * _largest(abs(theirs))  # each renderer has its own idea of printers' inks
-    outside = _paired(outside * clear)  # alone, it may be a bold hairline over another colour
-    widespread = (outside > _COLOUR / 2).sum() > 0.03 * (contrast > 8).sum()
-    return np.maximum(outside / (_COLOUR if widespread else 2 * _COLOUR), (change - printed) / limit)
+    gross = _COLOUR * (2 if coarse else 1)  # a hairline one pixel wide may then hide another colour
+    return np.maximum(_paired(outside * clear) / gross, (change - printed) / limit)
 
 
 def _outside(tint: Pixels, within: tuple[Pixels, Pixels], gain: float) -> Pixels:

@@ -15,7 +15,7 @@ from .pixels import Pixels, smooth
 _GLYPH, _GLYPH_TIMES_USUAL = 0.10, 5.0  # shares of a glyph's variance
 _CROWDED = 3.0  # how many times worse a glyph may fit beside a rule or a curve, which each renderer draws its own way
 _RIVAL = 4.0
-_DIGIT, _LETTER = 1.15, 2.0  # hinting reshapes small letters more than digits
+_DIGIT, _LETTER = 1.25, 2.0  # hinting reshapes small letters more than digits
 _SHORTEST_GLYPH, _CLEAR_GLYPH, _RIM = 6, 9, 3  # pixels
 
 

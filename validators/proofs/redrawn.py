@@ -56,36 +56,50 @@ def is_same(picture: Image.Image, true: Image.Image) -> bool:
     return np.max(ImageChops.difference(picture, true).getextrema()) <= 2 * _DRIFT
 
 
-def changed_spot(picture: Image.Image, true: Image.Image, images: Iterable[Box]) -> tuple[int, int] | None:
-    """Where `picture` differs from `true`, if it is the same nearly everywhere else. `images` are the embedded ones."""
+def changed_spot(
+    picture: Image.Image, true: Image.Image, images: Iterable[Box], lines: Iterable[Box]
+) -> tuple[int, int] | None:
+    """Where `picture` differs from `true`, if it is nearly all the same. Embedded `images` may have `lines` on top."""
     change = ImageChops.difference(picture, true)
     if not (changed := change.point([level > _CHANGED for level in range(256)] * 3).getbbox()):
         return None
-    if not (counted := _comparable(change.convert("L"), true.convert("L"), images)).any():
-        return None
     part = whole(overlap(grown(changed, 4), (0, 0, *picture.size)))
+    masks = _comparable(change.convert("L"), true.convert("L"), images, lines)
+    exact, drifted = (np.pad(mask[window(grown(part, -2))], 2) for mask in masks)
+    if not (exact | drifted).any():
+        return None
     ours, theirs = (smooth(floats(image.crop(part)).transpose(2, 0, 1)) for image in (picture, true))
-    counted = np.pad(counted[window(grown(part, -2))], 2)
     if picture.getcolors(256):  # a palette, or grey, moves colours
-        counted &= spread(np.ptp(theirs, axis=0), 1) < 8
-    sizes = abs(ours - theirs).max(0) * counted
-    for step in filter(any, product((-1, 0, 1), repeat=2)):  # a glyph, or a clipped image, may round the other way
+        exact, drifted = (mask & (spread(np.ptp(theirs, axis=0), 1) < 8) for mask in (exact, drifted))
+    sizes = abs(ours - theirs).max(0) * (exact | drifted)
+    unexplained = np.full_like(ours, 255)
+    for step in filter(any, product((-1, 0, 1), repeat=2)):  # a glyph, or an image's pixel, may round the other way
         if sizes.max() <= _CHANGED:
-            break
+            return None
         moved = np.roll(theirs, step, (1, 2))
         outside = np.maximum(ours - np.maximum(theirs, moved), np.minimum(theirs, moved) - ours)
-        sizes = np.minimum(sizes, spread(outside.max(0) * counted, 2))
+        unexplained = np.minimum(unexplained, outside)
+        sizes = np.minimum(sizes, np.where(drifted, unexplained.max(0), spread(outside.max(0) * exact, 2)))
     y, x = divmod(int(sizes.argmax()), sizes.shape[1])
     return (part[0] + x, part[1] + y) if sizes[y, x] > _CHANGED else None
 
 
-def _comparable(change: Image.Image, true: Image.Image, images: Iterable[Box]) -> np.ndarray:
-    """All pixels if most edges are exactly the same. Else those of each image that has only drifted."""
+def _comparable(
+    change: Image.Image, true: Image.Image, images: Iterable[Box], lines: Iterable[Box]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The text and drawings, if most of their edges are exactly the same; and the images that have only drifted.
+
+    They are judged apart, because another renderer may draw an image just as MuPDF does.
+    """
     edged = np.asarray(ImageChops.difference(true, ImageChops.offset(true, 1)).reduce(8)) > 4
     same = np.asarray(change.point([0] + [255] * 255).reduce(8)) == 0
-    counted = np.full((true.height, true.width), same[edged].sum() >= _MOSTLY * edged.sum())
     close = np.asarray(change.reduce(8)) <= _DRIFT / 2
-    for image in () if counted.all() else images:
+    drawn, drifted = np.ones((true.height, true.width), bool), np.zeros((true.height, true.width), bool)
+    for image in images:
         blocks = window(scaled(image, 1 / 8))
-        counted[window(image)] = close[blocks][edged[blocks]].sum() > _MOSTLY * edged[blocks].sum()
-    return counted
+        drawn[window(grown(image, 1))] = False
+        drifted[window(image)] = close[blocks][edged[blocks]].sum() > _MOSTLY * edged[blocks].sum()
+    for line in (window(grown(line, 3)) for line in lines):
+        drawn[line], drifted[line] = True, False
+    own = edged & drawn[::8, ::8]
+    return drawn & (same[own].sum() > _MOSTLY * own.sum()), drifted
