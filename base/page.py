@@ -25,7 +25,7 @@ def image_url(data: "bytes | Picture", width: int = 800) -> str:
     """A picture as a data URL, at most `width` pixels wide."""
     from PIL import Image
 
-    image = Image.open(io.BytesIO(data)) if isinstance(data, bytes) else data
+    image = Image.open(io.BytesIO(data)) if isinstance(data, bytes) else data.copy()
     image.thumbnail((width, 4 * width))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))

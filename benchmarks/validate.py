@@ -71,6 +71,30 @@ def row(name: str, timing: Timing, memory: float, peer: Timing | None) -> list[s
     return [name, f"{timing.wall:.2f} s", f"{timing.cpu:.2f} s", f"{memory:.0f} MiB", speed]
 
 
+def set_pictures_apart(run: Path) -> None:
+    """End each PNG with bytes of the run's own, so that no decoded picture serves another run."""
+    tail, path = run.name.encode(), run / "workspace" / book_runs.DECK
+    for crop in run.glob("workspace/source_visuals/*.png"):
+        crop.write_bytes(crop.read_bytes() + tail)
+    with zipfile.ZipFile(path) as deck:
+        parts = {name: deck.read(name) + tail * name.endswith(".png") for name in deck.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as deck:
+        for name, data in parts.items():
+            deck.writestr(name, data)
+
+
+def audits(runs: list[Path], peer: str | None) -> list[list[str]]:
+    rows, book = [], None
+    if peer:
+        cores, listed = len(os.sched_getaffinity(0)), "\0".join(map(str, runs)).encode()
+        book = time_command(["xargs", "-0", "-n1", f"-P{cores}", sys.executable, peer], 1, input=listed)
+        rows.append(row(f"the book's, {cores} at a time", book, book.peak_mib, None))
+    for run in () if peer else runs:
+        finish_run(run, isolate=False)
+    ours = time_command([*SLIDEPROOF, "audit", runs[0].parent, "--json"], 1)
+    return [*rows, row("slideproof audit", ours, ours.peak_mib, book)]
+
+
 def main() -> None:
     (source,) = (corpus() / "book-runs").glob("*kimi*")
     skill, peer = official_skill(), os.environ.get("SLIDEPROOF_PEER_BOOK")
@@ -78,7 +102,7 @@ def main() -> None:
         pages = [page.get_pixmap(dpi=110).tobytes() for page in paper]
     columns = ["validator", "wall", "CPU", "peak memory, all processes", "faster by"]
     with tempfile.TemporaryDirectory() as scratch:
-        for size, repeats in ((5.6e6, 5), (56e6, 3)):
+        for size, repeats in ((5.6e6, 15), (56e6, 3)):
             run, rows, book = make_run(Path(scratch, str(size)), source, skill, pages, size, 0), [], None
             if peer:  # it seals the run, so that ours checks the hashes too
                 book = time_command(command := [sys.executable, peer, run], repeats)
@@ -86,19 +110,14 @@ def main() -> None:
             ours = time_command(command := [*SLIDEPROOF, "validate", run, "--json"], repeats)
             rows.append(row("slideproof validate", ours, peak_of_tree(command), book))
             print_table(f"One run, {(run / 'kimi_stream.jsonl').stat().st_size / 1e6:.1f} MB of stream", columns, rows)
-        runs = [make_run(Path(scratch, "many", str(seed)), source, skill, pages, 5.6e6, seed) for seed in range(RUNS)]
-        rows, book = [], None
-        if peer:
-            cores = len(os.sched_getaffinity(0))
-            listed = "\0".join(map(str, runs)).encode()
-            book = time_command(["xargs", "-0", "-n1", f"-P{cores}", sys.executable, peer], 1, input=listed)
-            rows.append(row(f"the book's, {cores} at a time", book, book.peak_mib, None))
-        for run in runs:
-            if not peer:
-                finish_run(run, isolate=False)
-        ours = time_command([*SLIDEPROOF, "audit", Path(scratch, "many"), "--json"], 1) if runs else None
-        rows += [row("slideproof audit", ours, ours.peak_mib, book)] if ours else []
-        print_table(f"{RUNS} different runs of 5.6 MB", [*columns[:3], "peak memory, one process", columns[4]], rows)
+        for shared in (True, False) if RUNS else ():
+            folder = Path(scratch, f"many-{shared}")
+            runs = [make_run(folder / str(seed), source, skill, pages, 5.6e6, seed) for seed in range(RUNS)]
+            for run in () if shared else runs:
+                set_pictures_apart(run)
+            title = f"{RUNS} different runs of 5.6 MB, {'with the same' if shared else 'each with its own'} pictures"
+            print_table(title, [*columns[:3], "peak memory, one process", columns[4]], audits(runs, peer))
+            shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

@@ -22,9 +22,9 @@ GATES = {
     "pptx_zip_valid": Gate("deck:zip_valid", "deck"),
     "pptx_reopens": Gate("deck:reopens", "deck"),
     "slide_count_in_range": Gate("deck:slide_count", "deck"),
-    "required_sections_present": Gate("sections:sections_present", "deck/paper"),
+    "required_sections_present": Gate("sections:sections_present", "deck/look"),
     "three_source_visuals_embedded_and_documented": Gate("visuals:source_visuals", "deck/paper", needs="paper"),
-    "thumbnail_grid_present": Gate("grid:grid_shows_deck", "deck/grid"),
+    "thumbnail_grid_present": Gate("grid:grid_shows_deck", "deck/look"),
     "credential_scan_passed": Gate("credentials:no_credentials", "trace"),
     "numbers_in_paper": Gate("numbers:numbers_in_paper", "deck/paper", needs="paper", advisory=True),
 }

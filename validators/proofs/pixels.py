@@ -9,36 +9,45 @@ from PIL import Image
 from PIL.PngImagePlugin import PngImageFile
 
 from ...base.errors import InputError
+from ...documents.deck.raster import FORMATS
 
 Pixels = NDArray[np.float32]
 MAX_PIXELS = 64_000_000
-_OTHER_FORMATS = ("JPEG", "GIF", "BMP", "TIFF", "WEBP")
+_KEPT_PIXELS = 10_000_000
+_latest: dict[bytes, Image.Image] = {}
 
 
-def open_image(data: bytes, name: str) -> Image.Image:
-    """An image in RGB, on white where it is transparent."""
+def decoded(data: bytes, name: str) -> Image.Image | None:
+    """None if it is damaged or no bitmap. The latest are kept for other gates, so it must not be changed."""
+    if data in _latest:
+        return _latest[data]
     too_large = InputError(f"{name} has more than the limit of {MAX_PIXELS // 10**6} million pixels")
     try:
         with warnings.catch_warnings(action="ignore"):
-            image = _opened(data)
+            file = io.BytesIO(data)  # `Image.open` would first import the readers of formats that are seldom met
+            image = PngImageFile(file) if data.startswith(b"\x89PNG") else Image.open(file, formats=FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             image.load()
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise InputError(f"{name} is not an image, or is damaged") from error
+    except (OSError, ValueError, SyntaxError, EOFError):
+        return None
+    _latest[data] = image
+    while sum(kept.width * kept.height + len(key) for key, kept in list(_latest.items())) > _KEPT_PIXELS:
+        _latest.pop(next(iter(_latest)), None)
+    return image
+
+
+def open_image(data: bytes, name: str) -> Image.Image:
+    """An image in RGB, on white where it is transparent. It must not be changed."""
+    if (image := decoded(data, name)) is None:
+        raise InputError(f"{name} is not an image, or is damaged")
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     if image.mode.startswith("I;16"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def _opened(data: bytes) -> Image.Image:
-    """`Image.open` would first import the readers of formats that are seldom met."""
-    file = io.BytesIO(data)
-    return PngImageFile(file) if data.startswith(b"\x89PNG") else Image.open(file, formats=_OTHER_FORMATS)
 
 
 def floats(image: Image.Image) -> Pixels:
@@ -94,10 +103,7 @@ def is_blank(data: bytes) -> bool:
 
 def is_opaque(data: bytes) -> bool:
     """Whether an image hides most of what is behind it. One that can't be read is taken to."""
-    try:
-        image = _opened(data)
-        if not image.has_transparency_data or image.width * image.height > MAX_PIXELS:
-            return True
-        return float(np.asarray(image.convert("RGBA").getchannel("A")).mean()) > 200
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    image = decoded(data, "a picture in the deck")
+    if image is None or not image.has_transparency_data:
         return True
+    return float(np.asarray(image.convert("RGBA").getchannel("A")).mean()) > 200

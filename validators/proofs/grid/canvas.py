@@ -7,10 +7,8 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from ....base.errors import InputError
-from ....documents.deck.raster import open_picture
 from ..boxes import Box, area, grown, overlap, scaled, window
-from ..pixels import MAX_PIXELS
+from ..pixels import decoded
 
 COARSE = 2  # pixels of a tile to one of ours
 ANY_COLOUR = ("#000000", "#FFFFFF")
@@ -89,15 +87,12 @@ def _range(colours: tuple[str, ...]) -> np.ndarray:
 
 @lru_cache(maxsize=16)  # a layout's pictures come back on every slide
 def _thumbnail(data: bytes) -> Image.Image | None:
-    with open_picture(data) as image:
-        if image is None:
-            return None
-        if image.width * image.height > MAX_PIXELS:
-            raise InputError(f"a picture in the deck has more than the limit of {MAX_PIXELS // 10**6} million pixels")
-        image.draft(None, (_PICTURE_SIDE, _PICTURE_SIDE))
-        transparent = image.has_transparency_data
-        if (step := max(image.size) // (2 * _PICTURE_SIDE)) > 1:  # that leaves enough pixels to average
-            image = image.resize((-(-image.width // step), -(-image.height // step)), Image.Resampling.NEAREST)
-        image = image.convert("RGBA" if transparent else "RGB").reduce(max(max(image.size) // _PICTURE_SIDE, 1))
-        return image.convert("RGB") if transparent and image.getchannel("A").getextrema()[0] == 255 else image
-    return None
+    if (image := decoded(data, "a picture in the deck")) is None:
+        return None
+    transparent = image.has_transparency_data
+    if (step := max(image.size) // (2 * _PICTURE_SIDE)) > 1:  # that leaves enough pixels to average
+        image = image.resize((-(-image.width // step), -(-image.height // step)), Image.Resampling.NEAREST)
+    if image.mode != (mode := "RGBA" if transparent else "RGB"):
+        image = image.convert(mode)
+    image = image.reduce(max(max(image.size) // _PICTURE_SIDE, 1))
+    return image.convert("RGB") if transparent and image.getchannel("A").getextrema()[0] == 255 else image
