@@ -29,13 +29,16 @@ class Evidence:
     faults: list[str] = field(default_factory=list)  # why its own records cannot be used
     each: Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]] = map
     """Maps in order. In a lane's own process, it takes a second core too."""
+    _checked: dict[str, Path] = field(default_factory=dict, repr=False)
     _shared: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)
 
     def file(self, name: str) -> Path:
         """A regular file of the run. An `InputError` if there is none, or a link takes it out of the run."""
-        return kept_file(self.run, name)
+        if name not in self._checked:
+            self._checked[name] = kept_file(self.run, name)
+        return self._checked[name]
 
-    @property
+    @cached_property
     def workspace(self) -> Path:
         return inside(self.run, "workspace")
 

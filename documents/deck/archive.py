@@ -11,6 +11,7 @@ from ...base.errors import InputError
 MAX_DECK_BYTES = 2**30
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_ENTRIES = 60_000
+_KEPT_BYTES = 2**24  # of inflated entries, for the next read
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _UTF8_NAMES, _JANUARY_1980 = 0x800, 0x21
@@ -22,6 +23,7 @@ class Archive:
 
     def __init__(self, data: bytes, label: str) -> None:
         self.data, self.label = data, label
+        self._kept, self._room = dict[str, bytes](), _KEPT_BYTES
         if data.startswith(_OLD_OFFICE):
             raise InputError(f"{label} has a password or is in the old binary format. Save a plain .pptx copy.")
         try:
@@ -35,12 +37,17 @@ class Archive:
             raise InputError(f"{label} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GiB")
 
     def read(self, name: str) -> bytes:
+        if name in self._kept:
+            return self._kept[name]
         info = self.entries[name]
         try:
             with self._zip.open(info) as entry:
-                return entry.read(info.file_size + 1)  # never inflates past the size that was declared
+                data = entry.read(info.file_size + 1)  # never inflates past the size that was declared
         except (*_DAMAGE, OSError) as error:
             raise InputError(f"{self.label} is damaged: cannot unpack {name}: {error}") from error
+        if len(data) < self._room:
+            self._kept[name], self._room = data, self._room - len(data)
+        return data
 
     def rewrite(self, parts: Mapping[str, bytes | None]) -> bytes:
         """A ZIP file of `parts`, with no clock in it. None stands for this archive's own entry."""

@@ -12,7 +12,9 @@ def fold(text: str) -> str:
     """Lower case, with no accents and no compatibility forms."""
     if text.isascii():
         return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
+    text = unicodedata.normalize("NFKD", text).casefold()
+    marks = dict.fromkeys(map(ord, filter(unicodedata.combining, set(text))))
+    return text.translate(marks) if marks else text
 
 
 def words(text: str) -> list[str]:
