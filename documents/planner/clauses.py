@@ -64,7 +64,7 @@ _HANDOVER = re.compile(
 _AWAITS = re.compile(r"\b(?:obtain|have|get|form|becomes?|gives?|yields?|reads?|equals?|satisf\w+|define|write)$")
 _JOINT = re.compile(
     r"(?:,? and (?:(?:our|the) results |we )?(?:show|find|found|have shown)|, (?:which shows|showing)) that "
-    r"|, showing (?=(?:the|our) )|(?:, and|;) (?=(?:the|our|we) )"
+    r"|, showing (?=(?:the|our) )|(?:, and|, whereas|;) (?=(?:the|our|we) )"
 )
 _SCOPED = re.compile(r"(?i)^(?:for|on|in|with|at|under)\b|\b(?:if|when\w*|unless|assum\w+|suppos\w+|whether|that)\b|:")
 """What follows may hold only under it."""
@@ -198,7 +198,7 @@ def caption_title(caption: str, most: int) -> str | None:
     """A caption's first sentence, or as much of its start as fits and is whole."""
     first, panels = _PANEL.subn("", next(iter(prose.sentences_of(caption)), ""))
     first = prose.tidy(re.sub(r"(?<! and) \([a-z]\)", ",", first) if panels else first)
-    first = re.sub(r",,+", ",", re.sub(r" \([a-z]\)|,? cf\b.*", "", first)).rstrip(".。")
+    first = re.sub(r",,+", ",", re.sub(r" \([a-z]\)|,? cf\b.*| (?:from|of|by) ?\.$", "", first)).rstrip(".。")
     first = first.capitalize() if first.isupper() and first.isascii() and " " in first else first.replace(" - ", " – ")
     bare = _ASIDE.sub("", first)
     for title in filter(None, (first, bare, shorten(first, most), *reversed(list(_phrases(bare))))):

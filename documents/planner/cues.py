@@ -24,7 +24,7 @@ _CUES = {
     r"|greatest)\b"
     r"|superior|robust|associated with|(?:more|less) likely"
     r"|(?:perform|generali[sz]e|scale|work|fit|agree)\w* (?:\w+ )?(?:well|poorly)|insensitive|indistinguishable"
-    r"|(?:was|were) (?:un|not )?able to|failed to|effective\b|(?:fell|rose|cuts?|saves?|removes?)\b)"
+    r"|(?:was|were) (?:un|not )?able to|failed to|effective\b|(?<!to )(?:fell|rose|cuts?|saves?|removes?)\b)"
     r"|\b(?:is|are|was|were) (?:\w+ly )?(?:identical|comparable|similar|consistent|negligible|larger|smaller|largest"
     r"|greatest|positive|negative|(?:in)?dependent)"
     r"|\btends? to|\bcorrelate|\bdeteriorat|\bdegrad|\bgrows\b|\bconverges\b"

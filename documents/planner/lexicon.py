@@ -86,7 +86,8 @@ NOUN_CITATION = re.compile(r"\b(?:in|of|by|from|to|see|with|as|and|like|than|fol
 DEBRIS = re.compile(
     r"[\[\]{}|\\^_₋∗∈∑∏∫√∀∂∇←→⊂⊆@©\ufffd\u21e0-\u21ff\u2700-\u27bf\ue000-\uf8ff]|!!|§|\s-\w|see also\W*$"
     r"|(?<!\b[A-Za-z] )=|=(?! \d)|\s[!?]|\.\.|https?:|www\.|\bdoi\b"
-    rf"|\bet\.? al\b|\bEqn?s?\. |\(lines? \d|[a-z] Let |\b{_PART}\(?(?:\d|[IVX]+\b)|\b(?i:section|file) [A-Z]\d?\b"
+    r"|\bet\.? al\b|\bEq(?:n?s?\.|uation) |\(lines? \d|[a-z] Let "
+    rf"|\b{_PART}\(?(?:\d|[IVX]+\b)|\b(?i:section|file) [A-Z]\d?\b"
     rf"|(?<![\d%])\(\s*(?:\d{{1,2}}|[a-h]|[ivx]+)?\s*\)"
     r"|[a-z]- (?!and|or|to)[a-z]|[a-z]{2}\.\d|\b[A-Za-z]{24,}| [A-Z]\.$|[a-z] (?:They?|In|We) [a-z]|^\d+(?:\.\d+\."
     r"|, )"  # torn or joined

@@ -122,7 +122,7 @@ def _about(claims: Claims, visual: Visual, role: Role, home: Mention) -> tuple[P
     pool = reweigh(pool, ours=0.1, benefit=0.15, pointer=-0.9, outlook=-0.5, narration=-0.25)
     if role == "results":
         pool = reweigh(pool, finding=0.35, verdict=0.3, win=0.2, ours=0.2, setup=-0.3, narration=-0.8)
-        pool = {c: score - 0.7 * ("problem" in c.cues and not c.cues & FOUND) for c, score in pool.items()}
+        pool |= reweigh({c: score for c, score in pool.items() if not c.cues & FOUND}, problem=-0.7, deed=-0.25)
     subject = claims.vector(next(iter(sentences_of(visual.caption)), ""))  # a title is about the whole picture
     leads = {claim: score + similarity(claim.vector, subject) - _bar(claim, role) for claim, score in pool.items()}
     scene = role == "results" and _SCENE.search(visual.caption[:40]) and not evidence  # it shows no finding

@@ -16,7 +16,7 @@ _ALONE, _BESIDE = (-9, -9, 0.4), (0.4, 0.65, 0.8)
 
 
 def share_out(exhibits: list[Topic], claims: Claims) -> None:
-    """A claim that can title an exhibit goes to the one that it suits best. Such an exhibit is worth more."""
+    """A claim that can title an exhibit goes to the one that it suits best. It gains, and its rivals lose."""
     for topic in sorted(exhibits, key=lambda topic: -topic.worth - max(topic.leads.values(), default=0)):
         lead, _ = choose_title(topic, topic.leads, claims)
         topic.worth -= 0.2 * (max(topic.pool.values(), default=0) < _BESIDE[0])
@@ -24,7 +24,7 @@ def share_out(exhibits: list[Topic], claims: Claims) -> None:
             topic.worth += 0.05 if topic.kind == "equation" else 0.3
             for other in (other for other in exhibits if other is not topic):
                 other.pool.pop(lead, None)
-                other.leads.pop(lead, None)
+                other.worth -= 0.2 * (other.leads.pop(lead, 0) > 1)
 
 
 class Writer:
@@ -47,7 +47,7 @@ class Writer:
             floors = _BESIDE[bool(lead) :][: min(2, self.bullets)]
             chosen, enough = choose_bullets(pool, lead, floors, topic.room, title), int(not lead)
         else:
-            chosen = choose_bullets(pool, lead, _ALONE[: self.bullets], topic.room, title)
+            chosen = choose_bullets(pool, lead, _ALONE[: self.bullets], topic.room)
             enough = 1 if topic.needed else min(2, self.bullets)
         if lead and not chosen and not topic.numbers and topic.needed:
             chosen, lead, title = [lead], None, topic.name

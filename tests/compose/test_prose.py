@@ -110,6 +110,7 @@ def test_a_sentence_that_leans_on_another(sentence, dependent):
 @pytest.mark.parametrize(
     ("caption", "title"),
     [
+        ("Load on the six other servers from .", "Load on the six other servers"),
         ("(a)-(f) Recovery times. Lower is better.", "Recovery times"),
         (
             "Load of the cache (dotted line), the disk (dashed line), and the network.",
