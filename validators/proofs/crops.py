@@ -17,7 +17,7 @@ from .pixels import open_image
 
 _MOST_STRAY_LINES = 10
 _LEAST_OF_FIGURE, _LEAST_OF_TABLE = 0.05, 0.12  # a figure may have many panels
-_ALIKE, _SAME = 0.7, 0.95  # correlations
+_ALIKE, _CLOSE, _SAME = 0.7, 0.85, 0.95  # correlations
 _LOOK_ALIKES = 6  # places tried from the first that is the same but for an edit: panels may be near twins
 
 
@@ -76,7 +76,8 @@ class SourcePage:
         trimmed, grey, edited, alike = picture.crop(ink), grey.crop(ink), None, 0
         rasters = ((Origin(box, 0), "") for box in self._drawn.rasters(picture))
         for place in self._drawn.locator.places(grey, guesses, near):
-            if place.score < _ALIKE:
+            # Once a close fit is refused, only a closer one may overrule it: a worse one would get more tolerance.
+            if place.score < (edited[0] + 0.002 if edited and edited[0] > _CLOSE else _ALIKE):
                 yield from rasters
             elif problem := self._drawn.altered(trimmed, grey, place):
                 yield from rasters
