@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import mmap
 import os
 import pickle
 import signal
@@ -14,7 +15,8 @@ T, R = TypeVar("T"), TypeVar("R")
 
 MAX_MEMORY_BYTES = 2 * 2**30
 MAX_SECONDS = 120
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of malloc.h
+_MAILBOX_BYTES = 2**26
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _HUGEPAGE = -1, -3, 14  # of malloc.h and mman.h
 
 
 def can_fork() -> bool:
@@ -46,7 +48,6 @@ def confine() -> None:
 def keep_memory() -> None:
     """Have glibc reuse what is freed, in huge pages. Faulting in each picture anew costs a tenth of the time."""
     import ctypes
-    import mmap
 
     libc, size = ctypes.CDLL(None), 31 * 2**20  # just under the most that may come from the heap
     if hasattr(libc, "mallopt"):
@@ -54,7 +55,7 @@ def keep_memory() -> None:
         libc.mallopt(_TRIM_THRESHOLD, 8 * size)
         libc.malloc.restype = ctypes.c_void_p
         room = libc.malloc(size) or 0
-        libc.madvise(ctypes.c_void_p(room - room % mmap.PAGESIZE), size, mmap.MADV_HUGEPAGE)
+        libc.madvise(ctypes.c_void_p(room - room % mmap.PAGESIZE), size, _HUGEPAGE)
         libc.free(ctypes.c_void_p(room))
 
 
@@ -76,17 +77,16 @@ class Mailbox:
     """Where a copy leaves its results. Those that it posted before a crash are kept."""
 
     def __init__(self) -> None:
-        self._file = os.fdopen(os.memfd_create("results"), "r+b", buffering=0)
+        self._memory = mmap.mmap(-1, _MAILBOX_BYTES)  # shared, and taken only as it is written
 
     def post(self, result: Any) -> None:
-        self._file.write(pickle.dumps(result))
+        self._memory.write(pickle.dumps(result))
 
     def collect(self) -> Iterator[Any]:
         """Once the copy has ended."""
-        self._file.seek(0)
-        with self._file, contextlib.suppress(EOFError, pickle.UnpicklingError):
+        with self._memory, contextlib.suppress(EOFError, pickle.UnpicklingError):
             while True:
-                yield pickle.load(self._file)
+                yield pickle.load(self._memory)
 
 
 def shared_out(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
