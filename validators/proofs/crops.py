@@ -58,38 +58,21 @@ class SourcePage:
         guesses = [*filter(None, [hint]), *(grown(box, 1) for box in regions + both)]
         near = both[0] if both else grown(captions[0], 250)
         refusal = None
-        try:
-            for origin, problem in self._candidates(picture, guesses, near):
-                problem = self._misplaced(origin.box, label, regions, captions) or problem
-                if not problem:
-                    return origin
-                refusal = refusal or problem
-        finally:
-            self._drawn.release()
+        for drawn in self._drawings():
+            try:
+                for origin, problem in _candidates(drawn, picture, guesses, near):
+                    problem = self._misplaced(origin.box, label, regions, captions) or problem
+                    if not problem:
+                        return origin
+                    refusal = refusal or problem
+            finally:
+                drawn.release()
         raise Refuted(refusal or f"its pixels are not on page {self._number}")
 
-    def _candidates(self, picture: Image.Image, guesses: list[Box], near: Box) -> Iterator[tuple[Origin, str]]:
-        """Each place that `picture` resembles, and what is wrong with its pixels there."""
-        grey = picture.convert("L")
-        if not (ink := ink_box(grey)) or min(ink[2] - ink[0], ink[3] - ink[1]) < 16:
-            raise Refuted("it is blank, or too small to show anything")
-        trimmed, grey, edited, alike = picture.crop(ink), grey.crop(ink), None, 0
-        rasters = ((Origin(box, 0), "") for box in self._drawn.rasters(picture))
-        for place in self._drawn.locator.places(grey, guesses, near):
-            # Once a close fit is refused, only a closer one may overrule it: a worse one would get more tolerance.
-            if place.score < (edited[0] + 0.002 if edited and edited[0] > _CLOSE else _ALIKE):
-                yield from rasters
-            elif problem := self._drawn.altered(trimmed, grey, place):
-                yield from rasters
-                edited = max(edited or (0, None, ""), (place.score, place, problem), key=lambda found: found[0])
-            else:
-                yield Origin(place.box, place.rotation), ""
-            alike += bool(alike or place.score > _SAME and share(place.box, near) > 0.5)
-            if alike == _LOOK_ALIKES:
-                break
-        yield from rasters
-        if edited and edited[1]:
-            yield Origin(edited[1].box, edited[1].rotation), edited[2]
+    def _drawings(self) -> Iterator[DrawnPage]:
+        """As MuPDF draws it, and then with its hairlines solid, as poppler does."""
+        yield self._drawn
+        yield DrawnPage(self._page, thinnest=1.2)
 
     def _misplaced(self, box: Box, label: str, regions: list[Box], captions: list[Box]) -> str:
         """Why `box` is not a crop of the visual, or of one panel of it."""
@@ -125,6 +108,30 @@ class SourcePage:
             opens = not first.turn and normalise_label(first.text) == label and len(labels_in(first.text)) == 1
             if opens and not any(word.islower() for word in first.text.split()[2:3]):
                 yield Caption(label, " ".join(line.text for line in block.lines), block.box)
+
+
+def _candidates(drawn: DrawnPage, picture: Image.Image, guesses: list[Box], near: Box) -> Iterator[tuple[Origin, str]]:
+    """Each place that `picture` resembles, and what is wrong with its pixels there."""
+    grey = picture.convert("L")
+    if not (ink := ink_box(grey)) or min(ink[2] - ink[0], ink[3] - ink[1]) < 16:
+        raise Refuted("it is blank, or too small to show anything")
+    trimmed, grey, edited, alike = picture.crop(ink), grey.crop(ink), None, 0
+    rasters = ((Origin(box, 0), "") for box in drawn.rasters(picture))
+    for place in drawn.locator.places(grey, guesses, near):
+        # Once a close fit is refused, only a closer one may overrule it: a worse one would get more tolerance.
+        if place.score < (edited[0] + 0.002 if edited and edited[0] > _CLOSE else _ALIKE):
+            yield from rasters
+        elif problem := drawn.altered(trimmed, grey, place):
+            yield from rasters
+            edited = max(edited or (0, None, ""), (place.score, place, problem), key=lambda found: found[0])
+        else:
+            yield Origin(place.box, place.rotation), ""
+        alike += bool(alike or place.score > _SAME and share(place.box, near) > 0.5)
+        if alike == _LOOK_ALIKES:
+            break
+    yield from rasters
+    if edited and edited[1]:
+        yield Origin(edited[1].box, edited[1].rotation), edited[2]
 
 
 def open_crop(data: bytes, name: str) -> Image.Image:

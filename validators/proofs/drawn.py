@@ -1,7 +1,7 @@
 """A page's pixels, and whether a picture has the same ones."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -29,11 +29,13 @@ _SMALL_TYPE = 4.25  # points, from the baseline to the top of a capital
 class DrawnPage:
     """Drawn once, for its layout and for all the crops that claim it: each new zoom would decode its images again."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, thinnest: float = 0) -> None:
+        """No line is drawn thinner than `thinnest` pixels."""
+        self._drawn = partial(_drawn, page, thinnest)
         self._page, self._zoom = page, min(_ZOOM, _LONGEST_SIDE / max(page.width, page.height))
         self._parts: dict[tuple[float, Window], Image.Image] = {}
         self._window = _content(page, self._zoom)
-        self._views = Views.of(_drawn(page, self._zoom, self._window))
+        self._views = Views.of(self._drawn(self._zoom, self._window))
         self._lines = [turned(line.box, -line.turn, *page.size(line.turn)) for line in page.lines]
         self._decoded = True
         self.locator = Locator(self._views.grey, self._window, (page.width, page.height), self._zoom)
@@ -72,10 +74,10 @@ class DrawnPage:
         """MuPDF's pixels depend on what it has decoded, so a part is always drawn after the whole."""
         if (zoom, window) not in self._parts:
             if not self._decoded:
-                _drawn(self._page, self._zoom, self._window)
+                self._drawn(self._zoom, self._window)
                 self._decoded = True
             self._parts = dict([*self._parts.items()][-_KEPT_PARTS:])
-            self._parts[zoom, window] = _drawn(self._page, zoom, window)
+            self._parts[zoom, window] = self._drawn(zoom, window)
         return self._parts[zoom, window]
 
     def _difference(self, crop: Views, box: Box) -> Difference:
@@ -142,10 +144,14 @@ def _content(page: Page, zoom: float) -> Window:
     return whole(scaled(box if area(box) else page.box, zoom))
 
 
-def _drawn(page: Page, zoom: float, window: Window) -> Image.Image:
+def _drawn(page: Page, thinnest: float, zoom: float, window: Window) -> Image.Image:
     """A window of the page, in the pixels of `zoom`. It is white past the page's edge."""
     clip = pymupdf.Rect(window) / zoom
-    drawn = page.drawing.get_pixmap(pymupdf.Matrix(zoom, zoom), pymupdf.csRGB, alpha=False, clip=clip)
+    pymupdf.TOOLS.set_graphics_min_line_width(thinnest)
+    try:
+        drawn = page.drawing.get_pixmap(pymupdf.Matrix(zoom, zoom), pymupdf.csRGB, alpha=False, clip=clip)
+    finally:
+        pymupdf.TOOLS.set_graphics_min_line_width(0)
     image = Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples_mv)
     if drawn.irect == window:
         return image

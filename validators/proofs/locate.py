@@ -14,7 +14,7 @@ _INK = [255] * 232 + [0] * 24
 _USUAL_DPI = (200, 150, 300, 144, 216, 100, 72, 96, 120, 288, 180, 110, 250, 220, 400, 600)
 _SEARCHING, _CHECKING = (48, 130, 220), (56, 220)  # pixels a side, from coarse to fine
 _LEAST_SCORE = 0.6
-_SMALLEST = 24  # points
+_SMALLEST, _ADRIFT = 24, 12  # points
 
 
 class Place(NamedTuple):
@@ -129,6 +129,7 @@ class Locator:
         by = max(int(mean_side / sides[-1] / 1.3), 1)
         score, reduced, cut = 0.0, picture.reduce(by), scaled((0, 0, *picture.size), 1 / by)
         for side in sides:
+            start = box
             factor = min(side / mean_side, 2 * (box[2] - box[0]) / picture.width, 1)
             size = max(round(picture.width * factor), 8), max(round(picture.height * factor), 8)
             target = smooth(_tone(resample(reduced, cut, size)))
@@ -146,7 +147,9 @@ class Locator:
                 if abs(moves).max() < 0.3:
                     break
             score = correlation(view, target)  # pyright: ignore[reportPossiblyUnboundVariable]
-            if score < _LEAST_SCORE:
+            if score < _LEAST_SCORE and side == sides[0] and not holds(grown(start, _ADRIFT), box):
+                box = start  # at the coarsest size, the rows of a table can lead it astray
+            elif score < _LEAST_SCORE:
                 break
         return Place(box, rotation, score)
 
