@@ -80,6 +80,7 @@ def honest_cases(turns, guide):
         "guide with a note": {"read": {"output": turns["read"].output + "\n<system>End of file.</system>"}},
         "guide by cat": {"read": bash(f"(cd {SKILL} && cat html2pptx.md)", guide)},
         "guide by cat -n": {"read": bash(f"cat -n {GUIDE}", turns["read"].output)},
+        "guide by cat -n after wc": {"read": bash(f"wc -l {GUIDE}; cat -n {GUIDE}", f"40 {GUIDE}\n{turns['read'].output}")},
         "guide amid other output": {"read": bash(f"ls {LINK}; cat {GUIDE}; echo; pwd", f"a\nb\n{guide}\n/x\n")},
         "guide by head, sed and tail": {
             "read": [
@@ -200,6 +201,14 @@ def honest_cases(turns, guide):
         "grid from the skill's folder": gridded_by(f"cd {SKILL}/scripts && python thumbnail.py {WORKSPACE}/{DECK} {WORKSPACE}/output/full-deck-thumbnail"),
         "grid by uv and ~": gridded_by("uv run --with python-pptx ~/external/skills/pptx/scripts/thumbnail.py output/*.pptx output/full-deck-thumbnail"),
         "grid by a second interpreter": gridded_by(f"python {SCRIPT} {ARGS} || python3 {SCRIPT} {ARGS}", f"bash: python: command not found\n{THUMBNAIL_SAYS}"),
+        **{
+            f"grid through a helper that takes {how}": {"thumbnail": [write("g.py", f"import subprocess\nT = '{SKILL}/scripts/thumbnail.py'\nA = ['{DECK}', 'output/full-deck-thumbnail']\ndef go({takes}):\n    subprocess.run({command}, check=True)\ngo({given})\n"), bash("python3 g.py")]}
+            for how, takes, command, given in [
+                ("any number of words", "*words", "[str(word) for word in words]", "'python3', T, *A"),
+                ("a typed list", "words: list", "list(map(str, words))", "['python3', T, *A]"),
+                ("a keyword", "script=None", "['python3', script, *A]", "script=T"),
+            ]
+        },
         "grid through subprocess": {"thumbnail": [write("g.py", f"import subprocess, sys\nfrom pathlib import Path\nS = Path('{SKILL}')\ndef main():\n    subprocess.run([sys.executable, str(S / 'scripts' / 'thumbnail.py'), '{DECK}', 'output/full-deck-thumbnail'], check=True)\nif __name__ == '__main__':\n    main()\n"), bash("python3 g.py")]},
         "grid through execSync": script("console.log(", f"require('child_process').execSync(`{THUMBNAIL}`); console.log(") | {"thumbnail": None},
         "grid renamed before the look": gridded_by(f"python3 {SCRIPT} {DECK} >/dev/null && mv thumbnails.jpg {GRID}", ""),

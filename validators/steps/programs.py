@@ -141,6 +141,8 @@ class Program(Walker, kw_only=True):
                 return shell.find(map(as_string, owner))
             case "getenv" | "get" if call.dotted in ("os.getenv", "os.environ.get"):
                 return shell.variables.get(as_string(first)) or [*args, None, None][1]
+            case "list" | "tuple" | "map" if call.dotted == call.name and args and isinstance(args[-1], list):
+                return args[-1] if len(args) == 1 or first is None else None  # such as map(str, words)
             case "createRequire":
                 return _REQUIRE
             case "homedir" | "home":

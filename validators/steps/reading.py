@@ -48,7 +48,7 @@ class Reading(Struct):
         self.lines |= {int(number): (line, order) for number, line in _NUMBERED.findall(page)}
 
     def add_printed(self, output: str, first: int, last: int | None, order: int) -> None:
-        if re.match(r" *\d+\t", output):  # cat -n
+        if 2 * len(re.findall(r"^ *\d+\t", output, re.M)) > output.count("\n"):  # cat -n, perhaps amid other output
             return self.add_numbered(output, order)
         self.printed = [*self.printed, (output.strip("\n"), order)][-_MOST_PAGES:]
         if whole := self._joined():

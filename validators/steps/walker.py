@@ -27,7 +27,7 @@ _FUNCTIONS |= {"generator_function_declaration", "method_definition"}
 _BLOCKS = {"program", "module", "statement_block", "block"}
 _FIRST_PART = {"await_expression", "await", "parenthesized_expression", "template_substitution", "interpolation"}
 _CONSTANTS = {"true": True, "True": True, "1": True, "false": False, "False": False, "0": False, "null": False}
-_MOST_ROUNDS = 4
+_MOST_ROUNDS, _MOST_ITEMS = 4, 16
 _LOADER = re.compile(r"(require\.cache|sys\.modules|.*\._cache)\[|.*\.(_load|prototype\.require)$")
 _COPIER = re.compile(r"copy\w*|cpSync|move|rename\w*")
 _EXITS = re.compile(rb"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
@@ -89,7 +89,9 @@ class Walker(Struct, kw_only=True):
             case "string_fragment" | "string_content" | "escape_sequence":
                 return unescape(text(node))
             case "array" | "list" | "tuple":
-                return [self.value(part, scope) for part in inner]
+                return [item for part in inner for item in self._items(part, scope)]
+            case "list_comprehension" | "generator_expression" if len(inner) == 2:
+                return self._comprehension(*inner, scope.new_child())
             case "object" | "dictionary":
                 pairs = ((child(part, "key", "name") or part, child(part, "value") or part) for part in inner)
                 return {text(key).strip("\"'"): self.value(value, scope) for key, value in pairs}
@@ -153,6 +155,21 @@ class Walker(Struct, kw_only=True):
             if (statement.type == "try_statement" and value is not None) or _EXITS.match(statement.text or b""):
                 return value
         return None
+
+    def _items(self, node: Node, scope: Scope) -> list[Any]:
+        """What an element adds to a list or to a call's arguments."""
+        if node.type not in ("list_splat", "spread_element"):
+            return [self.value(node, scope)]
+        items = self.value(parts(node)[0], scope)
+        self.shell.world.spend(len(as_list(items)))
+        return items if isinstance(items, list) else [None]
+
+    def _comprehension(self, body: Node, clause: Node, scope: Scope) -> list[Any] | None:
+        items, made = self.value(child(clause, "right"), scope), []
+        for item in as_list(items)[:_MOST_ITEMS] or [None]:
+            self._bind(child(clause, "left"), item, scope)
+            made.append(self.value(body, scope))
+        return made if len(made) == len(as_list(items)) else None
 
     def _string(self, node: Node, scope: Scope) -> str:
         pieces = (part for part in parts(node) if part.type not in ("string_start", "string_end"))
@@ -232,7 +249,7 @@ class Walker(Struct, kw_only=True):
                 named[text(child(part, "name"))] = self.value(child(part, "value"), scope)
             else:  # a file that is named only to be copied was not made here
                 copied = part.type == "string" and not args and _COPIER.fullmatch(name)
-                args.append(self._string(part, scope) if copied else self.value(part, scope))
+                args += [self._string(part, scope)] if copied else self._items(part, scope)
         if name == "bind":
             return owner
         if (name, len(args)) in (("catch", 1), ("then", 2)):
@@ -240,7 +257,7 @@ class Walker(Struct, kw_only=True):
             code = handler.node if isinstance(handler, Function) else given[-1]
             self._handle(guarded, code, partial(self._enter, handler, []))
         if isinstance(function, Function | Launch):
-            return self._enter(function, args + as_list(scope.get("sys.argv")) * isinstance(function, Launch))
+            return self._enter(function, args + as_list(scope.get("sys.argv")) * isinstance(function, Launch), **named)
         if dotted.startswith("[]."):
             return None
         if isinstance(function, dict):  # a class: any of its methods may run
@@ -253,16 +270,21 @@ class Walker(Struct, kw_only=True):
         result = self.call(Call(dotted, name, owner, args, named, scope))
         return Instance() if result is None and node.type == "new_expression" else result
 
-    def _enter(self, function: Any, args: list[Any]) -> Any:
+    def _enter(self, function: Any, args: list[Any], /, **named: Any) -> Any:
         if isinstance(function, Launch) and self.said is None:
             self.call_library(function, args)
         if not isinstance(function, Function) or function.running:
             return None
         scope = function.scope.new_child()
         parameters = parts(child(function.node, "parameters")) or function.node.children_by_field_name("parameter")
-        for parameter, value in zip(parameters, args + [None] * len(parameters), strict=False):
+        for at, parameter in enumerate(parameters):
+            name = child(parameter, "left", "name") or parameter
+            name = parts(name)[0] if name.type == "typed_parameter" else name
+            value = args[at] if at < len(args) else named.get(text(name))
+            if name.type in ("list_splat_pattern", "rest_pattern"):
+                name, value, args = parts(name)[0], args[at:], []
             default = self.value(child(parameter, "right", "value"), scope) if value is None else value
-            self._bind(child(parameter, "left", "name") or parameter, default, scope)
+            self._bind(name, default, scope)
         function.running = True
         result = self.value(child(function.node, "body"), scope)
         function.running = False
