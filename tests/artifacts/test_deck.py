@@ -62,6 +62,16 @@ def test_what_python_pptx_cannot_open_does_not_reopen(workspace, part, change, r
     refused(workspace.gate("pptx_reopens", save=False), reason)
 
 
+def test_a_deck_that_lost_a_chart_does_not_reopen(workspace):
+    data = CategoryChartData()
+    data.categories = ["a"]
+    data.add_series("b", [1])
+    workspace.deck.slides[6].shapes.add_chart(XL_CHART_TYPE.PIE, 0, Pt(300), Pt(200), Pt(200), data)
+    workspace.save()
+    repack(workspace.deck_path, lambda name, data: None if name.startswith("ppt/charts/chart") else data)
+    refused(workspace.gate("pptx_reopens", save=False), "slide 7 lacks ppt/charts/chart")
+
+
 def test_a_deck_past_the_limits_is_refused_unread(workspace, monkeypatch):
     monkeypatch.setattr(deck_gates, "MAX_UNPACKED_BYTES", 50_000)
     refused(workspace.gate("pptx_zip_valid"), "past the limits")

@@ -1,13 +1,16 @@
+import io
 import subprocess
+from types import SimpleNamespace
 
 import pymupdf
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Pt
 from slideproof.documents.deck.render import RenderedSlide, write_grid
+from slideproof.validators.proofs.grid.wording import Match, Reading
 from support.artifacts import TALK, accepted, cut, encoded, refused, talk
 
 GATE = "thumbnail_grid_present"
@@ -124,6 +127,44 @@ def test_a_line_touched_up_after_the_grid_is_a_finding(workspace):
     assert [(finding.rule, finding.slide) for finding in result.findings] == [("changed-after-grid", 3)]
     first_run(workspace, 1).text = "Merge all jobs within a queue by their age"
     refused(workspace.gate(GATE), "slide 3:")
+
+
+def test_most_slides_touched_up_make_another_deck(workspace):
+    workspace.deck = talk(workspace.paper.title, [(heading, f"{body}\n{TALK[0][1]}") for heading, body in TALK])
+    workspace.draw_grid()
+    for slide in list(workspace.deck.slides)[1:]:
+        slide.shapes.title.text = "Our approach"
+    refused(workspace.gate(GATE), "does not say")
+
+
+def test_a_slide_with_no_background_fill_is_read(workspace):
+    workspace.deck.slides[2].background.fill.background()
+    workspace.draw_grid()
+    accepted(workspace.gate(GATE))
+    LATER["a reworded bullet"](workspace)
+    refused(workspace.gate(GATE), "slide 3: its tile does not say")
+
+
+def test_a_grid_with_its_text_boxes_outlined_passes(workspace):
+    outlined = []
+    for slide, drawn in zip(workspace.deck.slides, workspace.drawn(), strict=True):
+        image = Image.open(io.BytesIO(drawn.png)).convert("RGB")
+        for shape in (shape for shape in slide.placeholders if shape.text):
+            edges = shape.left, shape.top, shape.left + shape.width, shape.top + shape.height
+            box = [edge * image.width / workspace.deck.slide_width for edge in edges]
+            ImageDraw.Draw(image).rectangle(box, outline="red", width=image.width // 200)
+        outlined.append(RenderedSlide(len(outlined) + 1, encoded(image), "libreoffice"))
+    workspace.draw_grid(outlined)
+    accepted(workspace.gate(GATE))
+
+
+def test_pieces_found_in_scattered_places_are_other_wording():
+    sought = SimpleNamespace(
+        block=SimpleNamespace(lines=[()]), passage=SimpleNamespace(box=(0, 0, 280, 9)), reduction=1
+    )
+    scattered = [Match(score, 0, 0, False, score > 0.78) for score in (0.82, 0.76, 0.68, 0.71, 0.76)]
+    assert Reading(sought, scattered, True).differs
+    assert not Reading(sought, [match._replace(linked=True) for match in scattered], True).differs
 
 
 def test_the_same_headings_over_other_text_fail(workspace):

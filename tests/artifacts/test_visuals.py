@@ -165,6 +165,7 @@ UNSEEN = {
     "cropped away": lambda p: setattr(p, "crop_left", 0.9),
     "stretched": lambda p: setattr(p, "height", p.height // 3),
     "mirrored": lambda p: p._element.spPr.xfrm.set("flipH", "1"),
+    "upside down": lambda p: setattr(p, "rotation", 180),
     "covered": cover,
     "no visible slide": lambda p: p.part.slide._element.set("show", "0"),
     "on no visible": lambda p: p._element[0][0].set("hidden", "1"),

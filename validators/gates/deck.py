@@ -66,7 +66,7 @@ def reopens(evidence: Evidence) -> GateResult:
         lost = [
             link.target
             for link in package.relationships(slide.part).values()
-            if link.kind == "image"
+            if link.kind in ("image", "chart", "diagramData")
             and not link.external
             and link.target not in package
             and link.id in slide.tree.xpath(".//@*")

@@ -107,8 +107,11 @@ class ShownSlide:
             return f"is too small to read ({part:.1%} of the slide; the least is {READABLE_SHARE:.1%})"
         if not 0.5 < (shape.box[2] - shape.box[0]) / (shape.box[3] - shape.box[1]) / (aspect * across / down) < 2:
             return "is stretched out of shape"
-        if _mirrored(shape):
+        flip_h, flip_v = _flipped(shape, "flipH"), _flipped(shape, "flipV")
+        if flip_h != flip_v:
             return "is mirrored"
+        if 135 < (shape.rotation + 180 * flip_v) % 360 < 225:
+            return "is upside down"
         if _washed_out(shape):
             return "is transparent or washed out"
         return "is covered by other shapes" if self._covered(at) > 0.35 else ""
@@ -208,11 +211,11 @@ def _distance(a: str, b: str) -> int:
     return max(abs(x - y) for x, y in zip(bytes.fromhex(a[1:]), bytes.fromhex(b[1:]), strict=True))
 
 
-def _mirrored(shape: Shape | None) -> bool:
+def _flipped(shape: Shape | None, way: str) -> bool:
     flips = 0
     while shape:
         transform = transform_of(shape.element)
-        flips += sum(transform.get(name) in TRUE for name in ("flipH", "flipV")) if transform is not None else 0
+        flips += transform is not None and transform.get(way) in TRUE
         shape = shape.group
     return flips % 2 == 1
 

@@ -14,7 +14,7 @@ from .canvas import ANY_COLOUR, COARSE, Canvas
 from .lettering import WIDTH
 from .order import misplaced
 from .passages import Block, Passage
-from .sketch import Sketch, sketch
+from .sketch import Sketch, allow_outlines, sketch
 from .tiles import Tile, as_tiles
 from .wording import Reading, Sought, read
 
@@ -40,6 +40,8 @@ def mismatches(images: Sequence[Image.Image], slides: Sequence[ShownSlide]) -> l
     found = {at: mismatch for at, pair in enumerate(pairs) if (mismatch := _compare(*pair, readings))}
     for at, shown in misplaced(tiles, sketches, readings, set(found)):
         found[at] = Mismatch(slides[at].number, f"its tile shows slide {slides[shown].number}")
+    if len(found) > max(_MOST_TOUCHED, len(slides) / 2):  # that is another version of the deck
+        return sorted(mismatch._replace(slight=False) for mismatch in found.values())
     return sorted(found.values())
 
 
@@ -48,14 +50,19 @@ def _compare(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> Misma
     touched = sum(len(block.lines) for block in changed)
     untouched = sum(len(block.lines) for block in drawn.blocks) - touched
     reason = next(iter(changed.values()), "")
-    if changed and (touched > _MOST_TOUCHED or untouched < max(_LEAST_UNTOUCHED, 2 * touched)):
+    recognised = any(readings[block].hits > readings[block].misses + 1 for block in drawn.blocks if block in readings)
+    if changed and (touched > _MOST_TOUCHED or untouched < max(_LEAST_UNTOUCHED, 2 * touched) or not recognised):
         return Mismatch(drawn.number, reason)
     canvas = drawn.canvas.copy()
     for passage in drawn.passages:
         for box in _text_areas(passage, readings, changed):
             canvas.allow(box, passage.colours)
-    if other := _changed_picture(tile, drawn, canvas) or _changed_chart(tile, drawn) or _strays(tile, canvas):
+    if other := _changed_picture(tile, drawn, canvas) or _changed_chart(tile, drawn):
         return Mismatch(drawn.number, other)
+    if _strays(tile, canvas):
+        allow_outlines(drawn, canvas)
+        if other := _strays(tile, canvas):
+            return Mismatch(drawn.number, other)
     return Mismatch(drawn.number, reason, slight=True) if changed else None
 
 

@@ -64,18 +64,25 @@ def sketch(shown: ShownSlide, size: tuple[int, int]) -> Sketch:
     return drawn
 
 
+def allow_outlines(drawn: Sketch, canvas: Canvas) -> None:
+    """The official script draws a red frame round each shape that has text, if it is asked to."""
+    for shape in drawn.shown.shapes:
+        for side in _sides(scaled(shape.box, drawn.scale), 2, 1) if shape.text.strip() else ():
+            canvas.allow(side, ("#FF0000",))
+
+
 def _background(drawn: Sketch, whole: Box) -> None:
     slide, fill = drawn.shown.slide, drawn.shown.background
     owners = (slide.deck.package.xml(part) for part in (slide.part, slide.design.layout, slide.design.master) if part)
-    stated = next((found for root in owners if (found := root.find(f"{P}cSld/{P}bg/*")) is not None), None)
-    own = stated is not None and stated.tag == P + "bgPr"
-    if (
-        own and stated is not None and stated.find("*/*") is None
-    ):  # with no fill, one program shows white and another the master's
-        drawn.canvas.allow(whole, ANY_COLOUR)
+    stated = [found for root in owners if (found := root.find(f"{P}cSld/{P}bg/*")) is not None]
+    own, theme = bool(stated) and stated[0].tag == P + "bgPr", slide.design.theme
+    if own and stated[0].find("*/*") is None:  # with no fill, one program shows white and another the master's
+        for under in stated[1:]:
+            shown = theme.fill(under, slide.part) if under.tag == P + "bgPr" else theme.referenced_fill(under)
+            drawn.canvas.allow(whole, shown.colors if shown and shown.kind == "solid" else ANY_COLOUR)
     elif fill.kind != "picture":
         _fill(drawn.canvas, whole, fill)
-    elif not own or _has_effects(stated) or not drawn.canvas.paste(whole, drawn.read(fill.image)):
+    elif not own or _has_effects(stated[0]) or not drawn.canvas.paste(whole, drawn.read(fill.image)):
         drawn.canvas.allow(whole, ANY_COLOUR)
 
 
@@ -139,12 +146,16 @@ def _fill(canvas: Canvas, box: Box, fill: Fill) -> None:
 
 def _strokes(box: Box, shape: Shape, reach: float) -> list[Box]:
     """Where its outline may run."""
-    x0, y0, x1, y1 = box
     if shape.kind == "line":
         return [grown(_reach(box, shape), 5 * reach)]  # with arrowheads
     if shape.geometry not in (*_SQUARE, "roundRect") or shape.rotation % 90:
         return [grown(_reach(box, shape), reach)]
-    inward = reach + (_CORNER * min(x1 - x0, y1 - y0) if shape.geometry == "roundRect" else 0)
+    corner = _CORNER * min(box[2] - box[0], box[3] - box[1]) if shape.geometry == "roundRect" else 0
+    return _sides(box, reach + corner, reach)
+
+
+def _sides(box: Box, inward: float, reach: float) -> list[Box]:
+    x0, y0, x1, y1 = box
     sides = (x0, y0, x1, y0 + inward), (x0, y1 - inward, x1, y1), (x0, y0, x0 + inward, y1), (x1 - inward, y0, x1, y1)
     return [grown(side, reach) for side in sides]
 

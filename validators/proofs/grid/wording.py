@@ -68,7 +68,9 @@ class Reading:
         # A short paragraph that is lost says little alone.
         self.lost = self.misses == self.tried > 0 and sum(missed) < _LIKELY * len(missed)
         mostly_missed = self.misses > max(2 * self.hits, 1) or self.misses > max(self.hits, breaks + 3)
-        self.differs = mostly_missed and sum(missed) < _UNLIKELY * len(missed) - _DOUBT
+        # Other words can fit each piece fairly well, but only in scattered places.
+        scattered = self.misses >= max(_LONG, 1.5 * self.hits) and 3 * sum(m.linked for m in matches) <= len(matches)
+        self.differs = scattered or (mostly_missed and sum(missed) < _UNLIKELY * len(missed) - _DOUBT)
 
     @property
     def area(self) -> Box | None:
