@@ -8,6 +8,9 @@ from PIL import Image, ImageDraw, ImageOps
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.enum.shapes import MSO_SHAPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 from slideproof.documents.deck.render import RenderedSlide, write_grid
 from slideproof.validators.proofs.grid.wording import Match, Reading
@@ -143,6 +146,24 @@ def test_a_slide_with_no_background_fill_is_read(workspace):
     accepted(workspace.gate(GATE))
     LATER["a reworded bullet"](workspace)
     refused(workspace.gate(GATE), "slide 3: its tile does not say")
+
+
+def test_a_rounded_card_with_a_pale_fill_and_a_shadow_is_read(workspace):
+    card = workspace.deck.slides[1].shapes.add_shape(MSO_SHAPE.ROUNDED_RECTANGLE, Pt(60), Pt(300), Pt(400), Pt(200))
+    card.text = TALK[2][1]
+    runs = [paragraph.runs[0] for paragraph in card.text_frame.paragraphs]
+    for run in runs:
+        run.font.color.rgb = RGBColor(0, 0, 0)
+    colour = '<a:srgbClr val="{}"><a:alpha val="{}"/></a:srgbClr>'.format
+    look = f"""<a:all {nsdecls("a")}><a:solidFill>{colour("2563EB", 20000)}</a:solidFill>
+        <a:ln w="12700"><a:solidFill>{colour("102040", 100000)}</a:solidFill></a:ln>
+        <a:effectLst><a:outerShdw dist="50800">{colour("000000", 40000)}</a:outerShdw></a:effectLst></a:all>"""
+    card._element.spPr.extend(parse_xml(look))
+    workspace.draw_grid()
+    accepted(workspace.gate(GATE))
+    for run in runs:
+        run.text = run.text[::-1]
+    refused(workspace.gate(GATE), "slide 2: its tile does not say")
 
 
 def test_a_grid_with_its_text_boxes_outlined_passes(workspace):

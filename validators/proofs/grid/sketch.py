@@ -100,7 +100,9 @@ def _draw(drawn: Sketch, shape: Shape) -> None:
         return
     for shadow in element.iter(A + "outerShdw") if painted or shape.line else ():
         reach = (number(shadow.get("dist")) + number(shadow.get("blurRad"))) / EMU * drawn.scale
-        canvas.allow(grown(box, reach + 1), ANY_COLOUR)
+        colours, opacity = _shade(shadow)
+        pale = shape.fill.opacity if shape.fill.kind == "solid" else 1  # a pale fill casts a pale shadow
+        canvas.allow(grown(box, reach + 1), colours, opacity * pale)
     if shape.kind == "picture" and _is_plain(shape) and canvas.paste(box, drawn.read(shape.part), shape.crop):
         drawn.pictures.append(box)
     elif shape.kind == "picture" or shape.fill.kind == "picture":
@@ -111,6 +113,12 @@ def _draw(drawn: Sketch, shape: Shape) -> None:
         for part in _strokes(box, shape, shape.line.width * drawn.scale / 2):
             canvas.allow(part, (shape.line.color,))
     _write(drawn, shape)
+
+
+def _shade(shadow: Element) -> tuple[tuple[str, ...], float]:
+    """Its colour and opacity. Text on a shape that lets its shadow through can only be read if they are known."""
+    alpha = shadow.find(f"{A}srgbClr[@val='000000']/{A}alpha")
+    return (ANY_COLOUR, 1) if alpha is None else (("#000000",), min(number(alpha.get("val"), 1e5) / 1e5, 1))
 
 
 def _write(drawn: Sketch, shape: Shape) -> None:
@@ -150,8 +158,14 @@ def _strokes(box: Box, shape: Shape, reach: float) -> list[Box]:
         return [grown(_reach(box, shape), 5 * reach)]  # with arrowheads
     if shape.geometry not in (*_SQUARE, "roundRect") or shape.rotation % 90:
         return [grown(_reach(box, shape), reach)]
-    corner = _CORNER * min(box[2] - box[0], box[3] - box[1]) if shape.geometry == "roundRect" else 0
-    return _sides(box, reach + corner, reach)
+    if shape.geometry != "roundRect":
+        return _sides(box, reach, reach)
+    x0, y0, x1, y1 = box
+    rounding = shape.element.find(f"{P}spPr/{A}prstGeom/{A}avLst/{A}gd")
+    share = number(rounding.get("fmla", "").removeprefix("val "), 5e4) / 1e5 if rounding is not None else 1 / 6
+    radius = min(max(share, 0), 0.5) * min(x1 - x0, y1 - y0)
+    corners = ((x, y, x + radius, y + radius) for x in (x0, x1 - radius) for y in (y0, y1 - radius))
+    return [*_sides(box, reach, reach), *(grown(corner, reach) for corner in corners)]
 
 
 def _sides(box: Box, inward: float, reach: float) -> list[Box]:
