@@ -35,7 +35,7 @@ def test_a_rehearsal_passes_but_is_never_official(rehearsed):
 def test_the_record_has_the_version_and_the_usage(rehearsed):
     record = rehearsed.record
     assert (record.stop, record.sandbox, record.network) == ("completed", "bubblewrap", "gateway")
-    assert record.runtime_version == {"builtin": "1", "kimi": "2.11.1", "claude": "2.1.358"}[record.runtime]
+    assert record.runtime_version == {"builtin": "2", "kimi": "2.11.1", "claude": "2.1.358"}[record.runtime]
     assert record.usage.requests >= 5 and record.usage.input_tokens > record.usage.output_tokens > 0
     assert (rehearsed.folder / "kimi_wire.jsonl").exists() == (record.runtime == "kimi")
 
