@@ -11,7 +11,8 @@ from tree_sitter import Node
 
 from .outcome import phrases
 from .syntax import child, code, parse, text
-from .walker import Call, Instance, Scope, Walker, as_list, as_string
+from .values import Call, Instance, Scope, as_list, as_string
+from .walker import Walker
 from .world import IMAGES, UNKNOWN, Launch, Place, stem
 
 _SAME_PATH = {"str", "String", "abspath", "realpath", "realpathSync", "normalize", "normpath", "fspath", "absolute"}

@@ -6,7 +6,6 @@ is live unless it is a comment, a string, a function that nothing uses, or behin
 
 import posixpath
 import re
-from collections import ChainMap
 from collections.abc import Callable
 from functools import partial
 from pathlib import PurePosixPath
@@ -17,10 +16,9 @@ from tree_sitter import Node
 
 from .shell import Shell
 from .syntax import child, parts, text
+from .values import Call, Function, Instance, Scope, as_list, as_string, attribute
 from .words import unescape
 from .world import UNKNOWN, Launch
-
-Scope = ChainMap[str, Any]
 
 _FUNCTIONS = {"function_declaration", "function_definition", "function_expression", "arrow_function", "lambda"}
 _FUNCTIONS |= {"generator_function_declaration", "method_definition"}
@@ -31,27 +29,6 @@ _MOST_ROUNDS, _MOST_ITEMS = 4, 16
 _LOADER = re.compile(r"(require\.cache|sys\.modules|.*\._cache)\[|.*\.(_load|prototype\.require)$")
 _COPIER = re.compile(r"copy\w*|cpSync|move|rename\w*")
 _EXITS = re.compile(rb"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
-
-
-class Function(Struct):
-    node: Node
-    scope: Scope
-    running: bool = False
-
-
-class Call(Struct):
-    """A call of a function that the agent did not write."""
-
-    dotted: str  # the callee, as written
-    name: str  # its last part
-    owner: Any
-    args: list[Any]
-    named: dict[str, Any]
-    scope: Scope
-
-
-class Instance:
-    """What `new` made. Only its identity is known."""
 
 
 class Walker(Struct, kw_only=True):
@@ -91,7 +68,7 @@ class Walker(Struct, kw_only=True):
             case "array" | "list" | "tuple":
                 return [item for part in inner for item in self._items(part, scope)]
             case "list_comprehension" | "generator_expression" if len(inner) == 2:
-                return self._comprehension(*inner, scope.new_child())
+                return self._comprehension(inner[0], inner[1], scope.new_child())
             case "object" | "dictionary":
                 pairs = ((child(part, "key", "name") or part, child(part, "value") or part) for part in inner)
                 return {text(key).strip("\"'"): self.value(value, scope) for key, value in pairs}
@@ -303,21 +280,6 @@ class Walker(Struct, kw_only=True):
             scope[text(child(imported, "alias")) or name] = module
 
 
-def attribute(owner: Any, name: str) -> Any:
-    if isinstance(owner, Launch) or (isinstance(owner, Function) and name in ("call", "apply", "default")):
-        return owner if name not in ("toString", "hasOwnProperty", "name", "length") else None
-    keys = (name, f"exports.{name}", f"module.exports.{name}")
-    return next((owner[key] for key in keys if key in owner), None) if isinstance(owner, dict | ChainMap) else None
-
-
 def _rounds(items: Any) -> list[Any]:
     """What a loop is followed with: one unknown item, since a list can grow, and the first few known ones."""
     return [None, *(item for item in as_list(items)[:_MOST_ROUNDS] if item is not None)]
-
-
-def as_string(value: Any) -> str:
-    return value if isinstance(value, str) else UNKNOWN
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
