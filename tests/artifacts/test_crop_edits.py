@@ -73,6 +73,21 @@ def test_a_small_edit_is_caught(paper, prove, need, renderer, edit):
         prove(image)
 
 
+def test_a_change_of_every_hue_is_not_taken_for_noise(tmp_path):
+    with pymupdf.open() as document:
+        page = document.new_page()
+        for at in range(24):
+            x, y = 105 + 59 * (at % 6), 104 + 39 * (at // 6)
+            page.draw_rect((x, y, x + 30 + at, y + 16 + at % 5), fill=[(1, 0.9, 0.75), (0.76, 0.9, 0.97)][at % 2])
+        page.insert_text((100, 280), "Figure 1: Pale boxes.")
+        document.save(paper := tmp_path / "pale.pdf")
+    image = cut(1, BOX, 200, paper).resize((830, 369))
+    with open_pdf(paper) as pdf:
+        SourcePage(pdf.page(1)).origin(image, "Figure 1")
+        with pytest.raises(Refuted, match="a colour was changed"):
+            SourcePage(pdf.page(1)).origin(Image.merge("RGB", image.split()[::-1]), "Figure 1")
+
+
 def test_our_own_crop_is_held_to_the_pixel(paper, prove):
     image = open_crop(crop_box(paper, 1, BOX), "it")
     prove(image)

@@ -14,7 +14,7 @@ from slideproof.validators.evidence import Evidence
 from slideproof.validators.lanes import run_gate
 from slideproof.validators.proofs.boxes import grown, share, union
 from slideproof.validators.proofs.crops import Refuted, SourcePage
-from slideproof.validators.proofs.words import foreign_words, turned_round
+from slideproof.validators.proofs.words import exchanged, foreign_words, turned_round
 from support.artifacts import accepted, cut, encoded, refused
 
 GATE = "three_source_visuals_embedded_and_documented"
@@ -239,6 +239,19 @@ def test_the_books_real_artifacts_pass(corpus, gate):
 )
 def test_a_caption_may_not_be_turned_round(caption, turned):
     assert turned_round(caption, "Stealing waits less than shared queues, in trial 5 of 6.") == turned
+
+
+@pytest.mark.parametrize(
+    ("caption", "swapped"),
+    [
+        ("(left) Stealing. (right) Queues.", True),
+        ("Least waiting and most load", True),
+        ("Right: stealing. Left: queues.", False),
+        ("Queues (left) and stealing (right), with least load and most waiting", False),
+    ],
+)
+def test_a_captions_words_may_not_change_places(caption, swapped):
+    assert exchanged(caption, "(left) Queues. (right) Stealing. Most waiting and least load.") == swapped
 
 
 def test_a_hyphen_at_the_end_of_a_line_may_be_a_real_one():

@@ -17,7 +17,7 @@ from ...documents.paper.visuals import floats_on
 from ..evidence import Evidence
 from ..proofs.boxes import Box, share
 from ..proofs.crops import Refuted, SourcePage, open_crop
-from ..proofs.words import content_words, foreign_words, turned_round
+from ..proofs.words import content_words, exchanged, foreign_words, turned_round
 from ..verdict import GateResult, Pointer, failed, passed
 from .deck import counted_slides, open_deck
 from .paper import open_paper, paper_recurs
@@ -222,3 +222,5 @@ def _check_caption(claimed: str, captions: list[str]) -> None:
         raise Refuted("its caption gives too little of the paper's")
     if turned_round(text, paper):
         raise Refuted("its caption is not the paper's: it turns a comparison or a pair of numbers round")
+    if exchanged(text, paper):
+        raise Refuted("its caption is not the paper's: two of its words have changed places")

@@ -21,6 +21,7 @@ _ADDED, _ERASED, _COLOUR = 16.0, 10.0, 50.0  # levels of 255, in the mean of a s
 _UNUSUAL_INK, _UNUSUAL_COLOUR = 7.0, 9.0  # the same in a crop with no noise. They grow with its noise
 _SAMPLED = 4.5  # how many times more may be missing from a crop that was shrunk by picking pixels
 _HAIRLINE_GAIN = 7
+_OPPOSITE = 16  # levels of tint on each side of grey
 
 
 class Views(NamedTuple):
@@ -152,7 +153,11 @@ def _recoloured(ours: Pixels, theirs: Pixels, counted: np.ndarray, coarse: bool)
     limit = _UNUSUAL_COLOUR * (1 + 0.3 * _noise(change, contrast, 8) * (contrast + 30))
     printed = 0.25 * _largest(abs(theirs))  # each renderer has its own idea of printers' inks
     gross = _COLOUR * (2 if coarse else 1)  # a hairline one pixel wide may then hide another colour
-    return np.maximum(_paired(outside * clear) / gross, (change - printed) / limit)
+    sizes = np.maximum(_paired(outside * clear) / gross, (change - printed) / limit)
+    # A change of every colour passes for noise, but no renderer gives an even fill the opposite hue.
+    even = change > contrast + _OPPOSITE
+    sizes[even] += 2 * ((ours[even] * theirs[even]).sum(1) < -(_OPPOSITE**2))
+    return sizes
 
 
 def _outside(tint: Pixels, within: tuple[Pixels, Pixels], gain: float) -> Pixels:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import combinations, pairwise
 
 HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]|[^\W\d_{HAN}]+")
@@ -43,6 +44,13 @@ def foreign_words(text: str, source: str) -> list[str]:
         return word in pairs or (len(word) > 3 and re.sub(r"(?<=...)(ing|ed|es|s)$", "", word) in joined)
 
     return [word for word in content_words(text) if not is_known(word)]
+
+
+def exchanged(text: str, source: str) -> bool:
+    """Whether `text` says "left B, right A" where `source` says "left A, right B"."""
+    said, known = (set(pairwise(content_words(one))) for one in (text, source))
+    lost = known - said
+    return any((a, d) in lost and (c, b) in lost for (a, b), (c, d) in combinations(said - known, 2))
 
 
 def turned_round(text: str, source: str) -> bool:
