@@ -63,7 +63,7 @@ def console() -> NoReturn:
 
     def leave() -> None:
         with suppress(OSError):
-            sys.stdout.flush()
+            _flush()
             os._exit(code)
 
     gc.set_threshold(200_000)
@@ -91,13 +91,18 @@ def execute(args: argparse.Namespace) -> int:
             signal.signal(ending, signal.default_int_handler)
     try:
         code = args.execute(args)
-        sys.stdout.flush()
+        _flush()
         return code
     except BrokenPipeError:
         return 141
     except (SlideproofError, OSError, MemoryError, KeyboardInterrupt) as error:
         message, exit_code = _explain(error)
         return fail(args, "\n".join([message, *getattr(error, "__notes__", ())]), exit_code)
+
+
+def _flush() -> None:
+    if not sys.stdout.closed:  # the MCP server closes it
+        sys.stdout.flush()
 
 
 def _explain(error: BaseException) -> tuple[str, int]:

@@ -169,3 +169,9 @@ def test_inside_a_real_coding_agent(client, root, tmp_path):
     offered = next(tool for tool in last.tools if tool.name.endswith("edit_deck"))
     assert offered.parameters["properties"]["ops"] == TOOLS["edit_deck"].schema["properties"]["ops"]
     assert last.images
+
+
+def test_the_server_ends_quietly_with_its_input(cli):
+    pytest.importorskip("mcp")
+    done = cli("mcp", input="")
+    assert done.returncode == 0 and "Traceback" not in done.stderr
