@@ -1,6 +1,7 @@
 import io
 import json
 import subprocess
+from types import SimpleNamespace
 
 import pymupdf
 import pytest
@@ -11,10 +12,11 @@ from slideproof.documents.paper import SAMPLE_PAPER
 from slideproof.documents.paper.pdf import open_pdf
 from slideproof.validators.catalog import OFFICIAL, PAPER_DECK_MARKDOWN, shipped_protocol
 from slideproof.validators.evidence import Evidence
+from slideproof.validators.gates.visuals import _without_own_abbreviations
 from slideproof.validators.lanes import run_gate
 from slideproof.validators.proofs.boxes import grown, share, union
 from slideproof.validators.proofs.crops import Refuted, SourcePage
-from slideproof.validators.proofs.words import exchanged, foreign_words, turned_round
+from slideproof.validators.proofs.words import exchanged, foreign_words, turned_round, words
 from support.artifacts import accepted, cut, encoded, refused
 
 GATE = "three_source_visuals_embedded_and_documented"
@@ -281,3 +283,9 @@ def test_a_character_changed_beside_a_rule_is_caught(tmp_path, edit):
             draw.text((82, 74), "8", "black", font_size=27, anchor="ls")
         with pytest.raises(Refuted, match="edited"):
             source.origin(image, "Table 1")
+
+
+def test_a_caption_may_use_the_abbreviations_that_its_visual_prints():
+    lines = [SimpleNamespace(text="EN-DE BLEU", box=(10, 10, 90, 20)), SimpleNamespace(text="ZH", box=(0, 200, 9, 210))]
+    left = _without_own_abbreviations("BLEU on EN-DE, ZH", ["BLEU"], SimpleNamespace(lines=lines), (0, 0, 100, 100))
+    assert words(left) == ["bleu", "zh"]

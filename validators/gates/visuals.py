@@ -33,6 +33,7 @@ _NEUTRAL = re.compile(  # words that say nothing of what a visual shows
     r"|versus|compared|show(s|n|ing)|illustrat(es|ing)|depict(s|ing)|paper|original)\b",
     re.I,
 )
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,5}\b")
 _LONGEST_ASIDE = 5  # words of its own
 _CITATION = re.compile(r"\b(?:source:.*|(?:pdf |paper )?(?:p\.|page) ?\d+)", re.I)
 
@@ -109,6 +110,7 @@ class _Prover:
             data = self._read(entry, visual)
             picture = open_crop(data, "it")
             visual.slide = self._slide(data, picture.width / picture.height)
+            claimed = visual.caption
             if isinstance(self.paper, Paper):
                 captions = self._linked(self.paper, visual)
             else:
@@ -122,7 +124,8 @@ class _Prover:
                 if foreign_words(visual.caption, " ".join(captions)) and number < self.paper.pages:  # it may run on
                     following = floats_on(self.paper.page(number + 1))
                     captions += [item.caption(()).text for item in following if item.printed.label == visual.label]
-            _check_caption(visual.caption, captions)
+                claimed = _without_own_abbreviations(claimed, captions, self.paper.page(number), box)
+            _check_caption(claimed, captions)
         except (Refuted, InputError) as error:
             visual.problem = str(error)
         return visual
@@ -202,6 +205,13 @@ def _hint(box: Any) -> Box | None:
     if isinstance(box, list) and len(box) == 4 and all(isinstance(v, int | float) and abs(v) < 1e5 for v in box):
         return box[0], box[1], box[2], box[3]
     return None
+
+
+def _without_own_abbreviations(claimed: str, captions: list[str], page: "Page", box: Box) -> str:
+    """A caption may use those that are printed in the visual, such as the heads of a table's columns."""
+    shown = set(_ABBREVIATION.findall(" ".join(line.text for line in page.lines if share(line.box, box) > 0.5)))
+    shown -= set(_ABBREVIATION.findall(" ".join(captions)))
+    return _ABBREVIATION.sub(lambda word: " " if word[0] in shown else word[0], claimed)
 
 
 def _check_caption(claimed: str, captions: list[str]) -> None:

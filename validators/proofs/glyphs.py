@@ -70,12 +70,13 @@ def most_suspect(
         if (height := round(glyph.height)) >= _SHORTEST_GLYPH and width > 2 and counted[y0:y1, x0:x1].all():
             fonts[glyph.font, glyph.sideways, glyph.embedded, height].append((along, over, width, ord(glyph.character)))
     worst = 0.0, 0.0, 0.0
+    room = 2 * _RIM + max((max(key[3], *(cell[2] for cell in cells)) for key, cells in fonts.items()), default=0)
+    inks = [np.pad(ink, (_RIM, room)) for ink in (ours, theirs)] if fonts else []
     for (_, sideways, embedded, height), cells in fonts.items():
         if len(cells) >= 4:
             x, y, widths, characters = np.array(cells).T
             shape = height + 2 * _RIM, int(widths.max()) + 2 * _RIM
-            padded = (np.pad(ink.T if sideways else ink, [(_RIM, side) for side in shape]) for ink in (ours, theirs))
-            a, b = (sliding_window_view(ink, shape)[y, x].astype(np.float32) for ink in padded)
+            a, b = (sliding_window_view(ink.T if sideways else ink, shape)[y, x].astype(np.float32) for ink in inks)
             size, at = _suspect(a, b, np.arange(widths.max()) < widths[:, None], characters, embedded)
             worst = max(worst, (size, float((y if sideways else x)[at]), float((x if sideways else y)[at])))
     return worst
