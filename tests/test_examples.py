@@ -16,5 +16,5 @@ def test_each_example_reproduces_its_verdict():
 
 
 def test_no_committed_run_holds_a_path_of_its_machine():
-    kept = kept_bytes(RUNS / "examples") + kept_bytes(RUNS / "editing")
+    kept = kept_bytes(RUNS / "examples") + kept_bytes(RUNS / "editing") + kept_bytes(RUNS / "models")
     assert re.findall(rb"/root/\S+|/home/(?!agent)\w+/\S{0,30}|/tmp/sp-\w+|\S{0,40}/site-packages/", kept) == []

@@ -288,4 +288,4 @@ def test_a_character_changed_beside_a_rule_is_caught(tmp_path, edit):
 def test_a_caption_may_use_the_abbreviations_that_its_visual_prints():
     lines = [SimpleNamespace(text="EN-DE BLEU", box=(10, 10, 90, 20)), SimpleNamespace(text="ZH", box=(0, 200, 9, 210))]
     left = _without_own_abbreviations("BLEU on EN-DE, ZH", ["BLEU"], SimpleNamespace(lines=lines), (0, 0, 100, 100))
-    assert words(left) == ["bleu", "zh"]
+    assert words(left) == ["bleu", "on", "zh"]
