@@ -34,8 +34,10 @@ def tiles_of(pdf: Path) -> list[Image.Image]:
 
 
 def reword(slide: ShownSlide) -> bool:
-    """Shuffle the letters of its longest paragraph, which leaves the same ink in the same place."""
-    paragraphs = [paragraph for shape in slide.shapes if shape.frame for paragraph in shape.frame.paragraphs]
+    """Shuffle the letters of its longest legible paragraph, which leaves the same ink in the same place."""
+    legible = {line for text in slide.texts for line in text.paragraphs}
+    frames = [shape.frame for shape in slide.shapes if shape.frame]
+    paragraphs = [paragraph for frame in frames for paragraph in frame.paragraphs if paragraph.text.strip() in legible]
     longest = max(paragraphs, key=lambda paragraph: len(paragraph.text), default=None)
     for run in longest.runs if longest and len(longest.text) >= 20 else ():
         run.text = "".join(CHANCE.sample(run.text, len(run.text)))
@@ -46,8 +48,9 @@ def cases(path: Path, tiles: list[Image.Image]) -> Iterator[Outcome]:
     def refused(images: list[Image.Image]) -> bool:
         return any(not found.slight for found in mismatches(images, slides))
 
-    slides = visible_slides(Deck.open(path))
-    yield "honest", (honest := not refused(tiles)), path.name
+    if not (slides := visible_slides(Deck.open(path))):
+        return
+    yield "honest", (honest := len(tiles) == len(slides) and not refused(tiles)), path.name
     for _ in range(3 if honest and len(tiles) > 3 else 0):
         i, j = CHANCE.sample(range(len(tiles)), 2)
         name = f"{path.name} {slides[i].number} and {slides[j].number}"

@@ -91,7 +91,8 @@ def _draw(drawn: Sketch, shape: Shape) -> None:
     painted = shape.fill.kind != "none" or shape.kind not in ("text", "shape", "line")
     for passage in drawn.passages if painted else ():
         passage.hide(box)
-    if shape.kind in _DRAWN_FREELY or shape.placeholder == "media" or _has_effects(element):
+    unfilled = shape.kind == "text" and shape.placeholder in ("media", "table", "smartart")  # LibreOffice paints these
+    if shape.kind in _DRAWN_FREELY or unfilled or _has_effects(element):
         drawn.exhibits.append((shape.kind, box))
         if shape.kind == "chart" and shape.part and "chartEx" not in shape.part:
             drawn.charts.append((shape.part, box))
