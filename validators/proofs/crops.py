@@ -71,8 +71,10 @@ class SourcePage:
 
     def _drawings(self) -> Iterator[DrawnPage]:
         """As MuPDF draws it, and then with its hairlines solid, as poppler does."""
+        self._drawn.beyond_hairlines = False
         yield self._drawn
-        yield DrawnPage(self._page, thinnest=1.2)
+        if not self._drawn.beyond_hairlines:
+            yield DrawnPage(self._page, thinnest=1.2)
 
     def _misplaced(self, box: Box, label: str, regions: list[Box], captions: list[Box]) -> str:
         """Why `box` is not a crop of the visual, or of one panel of it."""

@@ -13,7 +13,7 @@ from ...documents.paper.boxes import turned
 from ...documents.paper.ink import Ink
 from ...documents.paper.pdf import Page
 from .boxes import Box, Window, area, grown, mapped, moved, overlap, scaled, share, whole
-from .edits import Difference, Views, difference
+from .edits import ADDED, Difference, Views, difference
 from .glyphs import absent_fonts, glyphs_in, text_of
 from .locate import Locator, Place, upright
 from .pixels import floats, open_image
@@ -38,6 +38,8 @@ class DrawnPage:
         self._views = Views.of(self._drawn(self._zoom, self._window))
         self._lines = [turned(line.box, -line.turn, *page.size(line.turn)) for line in page.lines]
         self._decoded = True
+        self.beyond_hairlines = False
+        """A picture differed in a way that bolder hairlines would not account for."""
         self.locator = Locator(self._views.grey, self._window, (page.width, page.height), self._zoom)
 
     def ink(self) -> Ink:
@@ -67,6 +69,7 @@ class DrawnPage:
         # On a page that is drawn turned, MuPDF rounds glyphs another way.
         if worst.size <= 1 and true and not place.rotation and (spot := changed_spot(picture, true, images, lines)):
             worst = Difference(2, "something was changed", box[0] + spot[0] / across, box[1] + spot[1] / down)
+        self.beyond_hairlines |= worst.size > 1 and (bool(true) or worst.what != ADDED)
         where = f"({worst.x:.0f}, {worst.y:.0f})"
         return f"it was edited: {worst.what} at {where} on page {self._page.number}" if worst.size > 1 else ""
 

@@ -16,6 +16,7 @@ from .glyphs import Glyph, most_suspect
 from .locate import resample
 from .pixels import Pixels, block_means, floats, spread
 
+ADDED = "something was added"
 _BLOCK = 4  # pixels
 _ADDED, _ERASED, _COLOUR = 16.0, 10.0, 50.0  # levels of 255, in the mean of a square of four blocks
 _UNUSUAL_INK, _UNUSUAL_COLOUR = 7.0, 9.0  # the same in a crop with no noise. They grow with its noise
@@ -97,7 +98,7 @@ def _inked(ours: np.ndarray, theirs: np.ndarray, counted: np.ndarray, glyphs: li
             own_fonts[window(grown(glyph.box, 2))] = False
     size, x, y = most_suspect(ours, theirs, counted, glyphs)
     return max(
-        _worst(_added(ours, page, own_fonts, glyphs), "something was added"),
+        _worst(_added(ours, page, own_fonts, glyphs), ADDED),
         _worst(_erased(ours, page, counted), "something was erased"),
         Difference(size, "a character was changed", x, y),
     )
