@@ -14,7 +14,6 @@ from .gates import GATES
 from .verdict import GateResult, failed
 
 _STEP_LANE = "trace"
-_SHARED_OUT = "three_source_visuals_embedded_and_documented"  # last in its lane, when the other core is free
 
 
 def gate_function(name: str) -> Callable[[Evidence], GateResult]:
@@ -46,7 +45,9 @@ def running_gates(names: list[str], evidence: Evidence, *, isolate: bool) -> Ite
     mailboxes = {lane: forks.Mailbox() for lane in lanes.values()}
 
     def run(lane: str) -> None:
-        for name in sorted((name for name in names if lanes[name] == lane), key=_SHARED_OUT.__eq__):
+        for name in sorted(
+            (name for name in names if lanes[name] == lane), key=lambda name: name in GATES and GATES[name].last
+        ):
             mailboxes[lane].post((name, run_gate(name, evidence)))
 
     def lead(root: str) -> None:

@@ -13,7 +13,7 @@ from .model import Box, Cell, Paragraph, Run, Shape, Table, TextFrame
 _TEXT_MARGINS = {"ellipse": 0.146, "flowChartConnector": 0.146, "diamond": 0.25, "flowChartDecision": 0.25}
 _BENEFIT_OF_DOUBT = 0.95  # a font that is measured by a stand-in is taken to be this much narrower
 _ALIGNED = {"center": 0.5, "right": 1.0}
-_ANCHORED = {"middle": 0.5, "bottom": 1.0}
+ANCHORED = {"middle": 0.5, "bottom": 1.0}
 
 
 class PlacedLine(NamedTuple):
@@ -57,7 +57,7 @@ def lay_out(frame: TextFrame, box: Box) -> Layout:
                 used = max(used, y)
         y += paragraph.space_after
     total = max(used, y - frame.paragraphs[-1].space_after) if frame.paragraphs else 0
-    y0 += (room - total) * _ANCHORED.get(frame.anchor, 0.0)
+    y0 += (room - total) * ANCHORED.get(frame.anchor, 0.0)
     placed = [
         PlacedLine(
             (start, y0 + end - 0.2 * pitch - 0.75 * size, stop, y0 + end - 0.2 * pitch + 0.2 * size), owner, size

@@ -107,7 +107,7 @@ class ShownSlide:
             return f"is too small to read ({part:.1%} of the slide; the least is {READABLE_SHARE:.1%})"
         if not 0.5 < (shape.box[2] - shape.box[0]) / (shape.box[3] - shape.box[1]) / (aspect * across / down) < 2:
             return "is stretched out of shape"
-        flip_h, flip_v = _flipped(shape, "flipH"), _flipped(shape, "flipV")
+        flip_h, flip_v = flips(shape, "flipH") % 2, flips(shape, "flipV") % 2
         if flip_h != flip_v:
             return "is mirrored"
         if 135 < (shape.rotation + 180 * flip_v) % 360 < 225:
@@ -211,13 +211,14 @@ def _distance(a: str, b: str) -> int:
     return max(abs(x - y) for x, y in zip(bytes.fromhex(a[1:]), bytes.fromhex(b[1:]), strict=True))
 
 
-def _flipped(shape: Shape | None, way: str) -> bool:
-    flips = 0
+def flips(shape: Shape | None, way: str) -> int:
+    """How many of a shape and its groups are flipped that way."""
+    count = 0
     while shape:
         transform = transform_of(shape.element)
-        flips += transform is not None and transform.get(way) in TRUE
+        count += transform is not None and transform.get(way) in TRUE
         shape = shape.group
-    return flips % 2 == 1
+    return count
 
 
 def _washed_out(shape: Shape) -> bool:

@@ -1,13 +1,12 @@
 """A picture that holds a range of colours for each pixel, at half a tile's size. Boxes are in the tile's pixels."""
 
-import copy
 from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 
-from ..boxes import Box, area, grown, overlap, scaled, window
+from ..boxes import Box, area, grown, mapped, overlap, scaled, window
 from ..pixels import decoded
 
 COARSE = 2  # pixels of a tile to one of ours
@@ -19,11 +18,6 @@ class Canvas:
     def __init__(self, size: tuple[int, int]) -> None:
         self.bounds = np.full((2, 3, -(-size[1] // COARSE), -(-size[0] // COARSE)), 255, np.uint8)
         """The lowest and the highest red, green and blue."""
-
-    def copy(self) -> "Canvas":
-        other = copy.copy(self)
-        other.bounds = self.bounds.copy()
-        return other
 
     def shades(self, box: Box) -> tuple[float, float]:
         """The darkest and the lightest that `box` may be."""
@@ -52,10 +46,9 @@ class Canvas:
         page = 0, 0, self.bounds.shape[3] * COARSE, self.bounds.shape[2] * COARSE
         x0, y0, x1, y1 = (round(edge / COARSE) * COARSE for edge in overlap(overlap(box, whole), page))
         if area((x0, y0, x1, y1)):
-            shares = ((edge - whole[n % 2]) / (width, height)[n % 2] for n, edge in enumerate((x0, y0, x1, y1)))
-            a, b, c, d = (min(max(share, 0), 1) * side for share, side in zip(shares, image.size * 2, strict=True))
+            cut = overlap(mapped((x0, y0, x1, y1), whole, (0, 0, *image.size)), (0, 0, *image.size))
             size = (x1 - x0) // COARSE, (y1 - y0) // COARSE
-            pixels = np.asarray(image.resize(size, Image.Resampling.BILINEAR, (a, b, c, d))).transpose(2, 0, 1)
+            pixels = np.asarray(image.resize(size, Image.Resampling.BILINEAR, cut)).transpose(2, 0, 1)
             place = self._at((x0, y0, x1, y1))
             place[:] = _blend(place, pixels[:3], pixels[3] / np.float32(255) if len(pixels) > 3 else 1)
         return True

@@ -53,14 +53,14 @@ def _compare(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> Misma
     recognised = any(readings[block].hits > readings[block].misses + 1 for block in drawn.blocks if block in readings)
     if changed and (touched > _MOST_TOUCHED or untouched < max(_LEAST_UNTOUCHED, 2 * touched) or not recognised):
         return Mismatch(drawn.number, reason)
-    canvas = drawn.canvas.copy()
+    canvas = drawn.canvas
     for passage in drawn.passages:
         for box in _text_areas(passage, readings, changed):
             canvas.allow(box, passage.colours)
-    if other := _changed_picture(tile, drawn, canvas) or _changed_chart(tile, drawn):
+    if other := _changed_picture(tile, drawn) or _changed_chart(tile, drawn):
         return Mismatch(drawn.number, other)
     if _strays(tile, canvas):
-        allow_outlines(drawn, canvas)
+        allow_outlines(drawn)
         if other := _strays(tile, canvas):
             return Mismatch(drawn.number, other)
     return Mismatch(drawn.number, reason, slight=True) if changed else None
@@ -89,7 +89,8 @@ def _text_areas(passage: Passage, readings: dict[Block, Reading], changed: dict[
     return [passage.extent, *filter(None, areas)] if all(areas) else [passage.room]
 
 
-def _changed_picture(tile: Tile, drawn: Sketch, canvas: Canvas) -> str:
+def _changed_picture(tile: Tile, drawn: Sketch) -> str:
+    canvas = drawn.canvas
     for box in drawn.pictures:
         place = window(grown(scaled(box, 1 / COARSE), -1.5))
         low, high, seen = (planes[1][place].astype(np.float32) for planes in (*canvas.bounds, tile.planes))

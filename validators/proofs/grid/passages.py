@@ -7,7 +7,7 @@ from itertools import groupby
 from ....documents.deck.inherit import FURNITURE
 from ....documents.deck.measure import has_exact_metrics
 from ....documents.deck.model import Paragraph, Shape, Table, TextFrame
-from ....documents.deck.text_layout import cell_boxes, lay_out, text_box
+from ....documents.deck.text_layout import ANCHORED, cell_boxes, lay_out, text_box
 from ....documents.deck.xml import A
 from ..boxes import Box, grown, scaled, share, union
 from ..shown import outline
@@ -145,6 +145,6 @@ def _passage(frame: TextFrame, box: Box, outer: Box, scale: float, steady: bool)
     usable = box[2] - box[0] - frame.insets[0] - frame.insets[2]
     full = sum(block.lines[0][2] - block.lines[0][0] > 0.7 * usable * scale for block in blocks)
     more = frame.wrap * (full * 1.2 * blocks[0].size + 0.2 * (extent[3] - extent[1]) * bool(full))
-    up = {"middle": 0.5, "bottom": 1}.get(frame.anchor, 0) * more
+    up = ANCHORED.get(frame.anchor, 0) * more
     spill = extent[0], extent[1] - up, extent[2], extent[3] + more - up
     return Passage(blocks, scaled(outer, scale), extent, spill, room, scale * frame.font_scale, colours)

@@ -6,11 +6,10 @@ and wide where they differ, as at a shadow or in a chart. Text is kept apart, to
 
 from dataclasses import dataclass, field
 
-from ....documents.deck.geometry import transform_of
 from ....documents.deck.model import Fill, Shape
-from ....documents.deck.xml import EMU, TRUE, A, Element, P, number
+from ....documents.deck.xml import EMU, A, Element, P, number
 from ..boxes import Box, grown, scaled
-from ..shown import ShownSlide, outline
+from ..shown import ShownSlide, flips, outline
 from .canvas import ANY_COLOUR, Canvas, brightness
 from .passages import Block, Passage, passages
 
@@ -29,7 +28,7 @@ class Sketch:
     shown: ShownSlide
     scale: float
     canvas: Canvas
-    """All but the text."""
+    """All but the text, until the comparison adds where that was found."""
     passages: list[Passage] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     exhibits: list[tuple[str, Box]] = field(default_factory=list)
@@ -64,11 +63,11 @@ def sketch(shown: ShownSlide, size: tuple[int, int]) -> Sketch:
     return drawn
 
 
-def allow_outlines(drawn: Sketch, canvas: Canvas) -> None:
+def allow_outlines(drawn: Sketch) -> None:
     """The official script draws a red frame round each shape that has text, if it is asked to."""
     for shape in drawn.shown.shapes:
         for side in _sides(scaled(shape.box, drawn.scale), 2, 1) if shape.text.strip() else ():
-            canvas.allow(side, ("#FF0000",))
+            drawn.canvas.allow(side, ("#FF0000",))
 
 
 def _background(drawn: Sketch, whole: Box) -> None:
@@ -184,12 +183,8 @@ def _reach(box: Box, shape: Shape) -> Box:
 
 def _is_plain(picture: Shape) -> bool:
     """Upright, square-cornered and opaque."""
-    shape: Shape | None = picture
-    while shape:
-        place = transform_of(shape.element)
-        if place is not None and any(place.get(flip) in TRUE for flip in ("flipH", "flipV")):
-            return False
-        shape = shape.group
+    if flips(picture, "flipH") or flips(picture, "flipV"):
+        return False
     faded = any(effect.get("amt") not in (None, "100000") for effect in picture.element.iter(A + "alphaModFix"))
     return not picture.rotation and picture.geometry in _SQUARE and not faded
 
