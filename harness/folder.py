@@ -14,13 +14,14 @@ from ..validators.kept import NOT_KEPT
 from ..validators.record import RUN_FILE
 from ..validators.seal import is_sealed_folder
 
+LOCAL_RUNS = Path("runs", "local")
 MIN_FREE_BYTES = 8 * 2**20  # enough to judge and seal a run
 MAX_DEPTH, MAX_PATH_BYTES = 64, 768  # in a workspace; macOS allows a whole path 1,024
 
 
 def local_runs() -> Path:
     """Where runs go by default. It ignores itself in git."""
-    folder = Path("runs", "local")
+    folder = LOCAL_RUNS
     if not (folder / ".gitignore").exists():
         write_atomic(folder / ".gitignore", "# Streams can quote a proprietary skill.\n*\n")
     return folder

@@ -9,7 +9,7 @@ from ..base.sandbox import sandbox_problem
 from ..validators.catalog import load_protocol
 from . import models
 from .access import Access, budget, find_access
-from .folder import check_room, refuse_existing, refuse_inside_run
+from .folder import LOCAL_RUNS, check_room, refuse_existing, refuse_inside_run
 from .inputs import Inputs, gather_inputs
 from .models.meter import Budget
 from .options import RunOptions
@@ -68,7 +68,7 @@ def preflight(options: RunOptions) -> Plan:
 
 def _check_places(options: RunOptions) -> None:
     refuse_existing(options.output)
-    check_room(options.output or Path("runs", "local"))
+    check_room(options.output or LOCAL_RUNS)
     if not (deck := options.deck):
         return
     if deck.exists() or deck.suffix.lower() != ".pptx":

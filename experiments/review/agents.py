@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...base.files import sha256_bytes, write_atomic
+from ...base.wire import Json
 from ...harness.models import Client, Image, Message, ModelError, Reply, Usage
 from . import prompts
-from .records import CALLS_FILE, Call, Json
+from .records import CALLS_FILE, Call
 from .replies import Unreadable, readable_text
 from .reviews import review_schema
 

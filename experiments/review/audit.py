@@ -11,10 +11,11 @@ import msgspec
 
 from ...base.errors import InputError
 from ...base.files import read_bytes, read_json
+from ...base.wire import Json
 from ...documents.slidev.source import Page
 from ...validators.audit import Audited, Problem
 from .judging import grade, pooled
-from .records import CALLS_FILE, SUMMARY_FILE, Arm, Call, Json, Repeat, Round
+from .records import CALLS_FILE, SUMMARY_FILE, Arm, Call, Repeat, Round
 from .replies import Unreadable, apply_patch, read_deck, readable_text
 from .reviews import Issue, Opinion, deck_review, opinions, read_review
 from .summary import summarise

@@ -9,9 +9,10 @@ from pathlib import Path
 from ...base.errors import InputError, SlideproofError
 from ...base.files import held, sha256_file, write_atomic, write_json
 from ...base.process import patient
+from ...base.wire import Json
 from ...documents.paper import SAMPLE_PAPER, Paper, read_paper
 from ...documents.slidev.session import slidev_programs
-from ...harness.folder import check_room, new_folder, refuse_existing
+from ...harness.folder import LOCAL_RUNS, check_room, new_folder, refuse_existing
 from ...harness.models import Client, Endpoint, Meter, ModelError, check_key, environment, resolve
 from ...harness.papers import get_paper
 from ...validators.catalog import OFFICIAL, shipped_protocol
@@ -23,7 +24,7 @@ from .figures import write_figures
 from .formats import TRIAL_PAGES, Format, open_format
 from .loop import Loop
 from .page import write_report
-from .records import SUMMARY_FILE, Json, Repeat
+from .records import SUMMARY_FILE, Repeat
 from .rehearsal import rehearsal
 from .replies import Unreadable
 from .settings import ReviewSettings
@@ -97,7 +98,7 @@ def smoke_test(settings: ReviewSettings, output: Path | None = None) -> tuple[li
 
 def _check(settings: ReviewSettings, output: Path | None) -> None:
     refuse_existing(output)
-    check_room(output or Path("runs/local"))
+    check_room(output or LOCAL_RUNS)
     if settings.format == "slidev":
         slidev_programs(settings.sandbox)
     if settings.sign:

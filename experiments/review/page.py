@@ -9,7 +9,8 @@ from pathlib import Path
 from ...base.page import image_url, write_page
 from ...base.plots import xy_plot
 from ...base.stats import Estimate
-from .records import Arm, Json, Repeat, Round
+from ...base.wire import Json
+from .records import Arm, Repeat, Round
 
 PAGE_FILE = "report.html"
 NAMES = {"dual": "Proposer and reviewer", "single": "Single agent"}

@@ -1,15 +1,14 @@
 """What a campaign did: its calls, rounds, arms and repeats."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 
+from ...base.wire import Json
 from ...documents.slidev.source import Page
 from ...harness.models import Usage
 from .reviews import Issue, Review
 
-Json = dict[str, Any]
 CALLS_FILE, SUMMARY_FILE = "calls.jsonl", "comparison_summary.json"
 
 

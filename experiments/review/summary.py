@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import msgspec
 
 from ...base import stats
+from ...base.wire import Json
 from ...harness.models import Usage
-from .records import Arm, Call, Json, Repeat
+from .records import Arm, Call, Repeat
 
 
 def summarise(repeats: Sequence[Repeat]) -> Json:
