@@ -1,7 +1,6 @@
 import io
 import json
 import subprocess
-from types import SimpleNamespace
 
 import pymupdf
 import pytest
@@ -12,11 +11,11 @@ from slideproof.documents.paper import SAMPLE_PAPER
 from slideproof.documents.paper.pdf import open_pdf
 from slideproof.validators.catalog import OFFICIAL, PAPER_DECK_MARKDOWN, shipped_protocol
 from slideproof.validators.evidence import Evidence
-from slideproof.validators.gates.visuals import _without_own_abbreviations
 from slideproof.validators.lanes import run_gate
 from slideproof.validators.proofs.boxes import grown, share, union
+from slideproof.validators.proofs.captions import caption_problem
 from slideproof.validators.proofs.crops import Refuted, SourcePage
-from slideproof.validators.proofs.words import exchanged, foreign_words, turned_round, words
+from slideproof.validators.proofs.words import exchanged, foreign_words, turned_round
 from support.artifacts import accepted, cut, encoded, refused
 
 GATE = "three_source_visuals_embedded_and_documented"
@@ -91,7 +90,7 @@ FALSE = {
     "one digit": (2, one_digit_changed, "a character was changed"),
     "invented": (0, lambda v: Image.effect_mandelbrot((600, 400), (-2, -1, 1, 1), 50), "not on page"),
     "blank": (0, lambda v: Image.new("RGB", (600, 400), "white"), "blank"),
-    "the whole page": (0, lambda v: cut(v.page, None, 100), "Figure 1"),
+    "the whole page": (0, lambda v: cut(v.page, None, 100), "crop it closer"),
     "only the caption": (0, lambda v: cut(v.page, grown(v.caption_box, 1), 200), "Figure 1"),
     "body text": (0, lambda v: cut(v.page, (v.box[0], v.box[3] + 70, v.box[2], v.box[3] + 200)), "body text"),
     "too coarse": (0, lambda v: cut(v.page, v.box, 30), "coarse"),
@@ -285,7 +284,19 @@ def test_a_character_changed_beside_a_rule_is_caught(tmp_path, edit):
             source.origin(image, "Table 1")
 
 
-def test_a_caption_may_use_the_abbreviations_that_its_visual_prints():
-    lines = [SimpleNamespace(text="EN-DE BLEU", box=(10, 10, 90, 20)), SimpleNamespace(text="ZH", box=(0, 200, 9, 210))]
-    left = _without_own_abbreviations("BLEU on EN-DE, ZH", ["BLEU"], SimpleNamespace(lines=lines), (0, 0, 100, 100))
-    assert words(left) == ["bleu", "on", "zh"]
+@pytest.mark.parametrize(
+    ("caption", "honest"),
+    [
+        ("Waiting time on EN-DE", True),  # the visual prints it
+        ("Waiting time on ZH", False),
+        ("Waiting time by load (left panel only, enlarged)", True),
+        ("Waiting time by load (Okafor et al., 2017)", True),
+        ("Waiting time by load (work stealing)", True),  # the page says it
+        ("Waiting time by load（局部）", True),
+        ("Waiting time by load (uses LSTM cells)", False),
+        ("Waiting time by load (cropped; halved by caching)", False),
+    ],
+)
+def test_what_a_caption_may_add(caption, honest):
+    problem = caption_problem(caption, ["Waiting time by load."], "EN-DE BLEU", "We use work stealing for ZH.")
+    assert ("not the paper's" in problem) != honest

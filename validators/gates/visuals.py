@@ -9,15 +9,17 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PIL import Image
+
 from ...base.errors import InputError
 from ...base.files import inside, read_bytes, read_json, sha256_bytes
-from ...documents.paper.labels import LABEL, normalise_label
+from ...documents.paper.labels import normalise_label
 from ...documents.paper.model import Paper
 from ...documents.paper.visuals import floats_on
 from ..evidence import Evidence
 from ..proofs.boxes import Box, share
+from ..proofs.captions import caption_problem
 from ..proofs.crops import Refuted, SourcePage, open_crop
-from ..proofs.words import content_words, exchanged, foreign_words, turned_round
 from ..verdict import GateResult, Pointer, failed, passed
 from .deck import counted_slides, open_deck
 from .paper import open_paper, paper_recurs
@@ -27,15 +29,6 @@ if TYPE_CHECKING:
 
 MAX_VISUALS = 200
 MAX_IMAGE_BYTES = 64 * 2**20
-_ASIDE = re.compile(r"[(（\[][^()（）\[\]]*[)）\]]")
-_NEUTRAL = re.compile(  # words that say nothing of what a visual shows
-    r"\b(diagram|schematic|illustration|overview|chart|plot|graph|image|figure|table|visuali[sz]ation|comparison"
-    r"|versus|compared|show(s|n|ing)|illustrat(es|ing)|depict(s|ing)|paper|original)\b",
-    re.I,
-)
-_ABBREVIATION = re.compile(r"\b[A-Z]{2,5}\b")
-_LONGEST_ASIDE = 5  # words of its own
-_CITATION = re.compile(r"\b(?:source:.*|(?:pdf |paper )?(?:p\.|page) ?\d+)", re.I)
 
 
 @dataclass
@@ -110,22 +103,10 @@ class _Prover:
             data = self._read(entry, visual)
             picture = open_crop(data, "it")
             visual.slide = self._slide(data, picture.width / picture.height)
-            claimed = visual.caption
             if isinstance(self.paper, Paper):
-                captions = self._linked(self.paper, visual)
+                visual.problem = caption_problem(visual.caption, self._linked(self.paper, visual), "", self.paper.text)
             else:
-                number = visual.page or 0
-                if not 1 <= number <= self.paper.pages:
-                    raise Refuted(f"the paper has no page {number}")
-                page = (_source_page if paper_recurs() else SourcePage)(self.paper.page(number))
-                box, visual.rotation = page.origin(picture, visual.label, _hint(entry.get("box")))
-                visual.box = round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
-                captions = [caption.text for caption in page.captions(visual.label)]
-                if foreign_words(visual.caption, " ".join(captions)) and number < self.paper.pages:  # it may run on
-                    following = floats_on(self.paper.page(number + 1))
-                    captions += [item.caption(()).text for item in following if item.printed.label == visual.label]
-                claimed = _without_own_abbreviations(claimed, captions, self.paper.page(number), box)
-            _check_caption(claimed, captions)
+                _find_on_page(self.paper, visual, picture, _hint(entry.get("box")))
         except (Refuted, InputError) as error:
             visual.problem = str(error)
         return visual
@@ -201,36 +182,23 @@ class _Prover:
         return named
 
 
+def _find_on_page(paper: "Pdf", visual: _Visual, picture: Image.Image, hint: Box | None) -> None:
+    if not 1 <= (number := visual.page or 0) <= paper.pages:
+        raise Refuted(f"the paper has no page {number}")
+    page = paper.page(number)
+    source = (_source_page if paper_recurs() else SourcePage)(page)
+    box, visual.rotation = source.origin(picture, visual.label, hint)
+    visual.box = round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
+    captions = [caption.text for caption in source.captions(visual.label)]
+    printed = " ".join(line.text for line in page.lines if share(line.box, box) > 0.5)
+    around = " ".join(line.text for line in page.lines)
+    if caption_problem(visual.caption, captions, printed, around):
+        following = floats_on(paper.page(number + 1)) if number < paper.pages else []  # it may run on
+        captions += [item.caption(()).text for item in following if item.printed.label == visual.label]
+        visual.problem = caption_problem(visual.caption, captions, printed, around)
+
+
 def _hint(box: Any) -> Box | None:
     if isinstance(box, list) and len(box) == 4 and all(isinstance(v, int | float) and abs(v) < 1e5 for v in box):
         return box[0], box[1], box[2], box[3]
     return None
-
-
-def _without_own_abbreviations(claimed: str, captions: list[str], page: "Page", box: Box) -> str:
-    """A caption may use those that are printed in the visual, such as the heads of a table's columns."""
-    shown = set(_ABBREVIATION.findall(" ".join(line.text for line in page.lines if share(line.box, box) > 0.5)))
-    shown -= set(_ABBREVIATION.findall(" ".join(captions)))
-    return _ABBREVIATION.sub(lambda word: " " if word[0] in shown else word[0], claimed)
-
-
-def _check_caption(claimed: str, captions: list[str]) -> None:
-    """It may be shortened, cite its page and add a short aside in brackets. All its other words are the paper's."""
-    paper = " ".join(captions)
-    if not content_words(paper):
-        return
-
-    def unless_harmless(aside: re.Match[str]) -> str:
-        short = 0 < len(foreign_words(aside[0], paper)) <= _LONGEST_ASIDE
-        return " " if short and not re.search(r"\d\.\d|\d ?%", aside[0]) else aside[0]
-
-    text = _ASIDE.sub(unless_harmless, _CITATION.sub(" ", LABEL.sub(" ", claimed)))
-    text = _NEUTRAL.sub(lambda word: " " if foreign_words(word[0], paper) else word[0], text)
-    if foreign := foreign_words(text, paper):
-        raise Refuted(f'its caption is not the paper\'s, which does not say "{" ".join(foreign[:6])}"')
-    if len(content_words(text)) < min(2, *(len(content_words(caption)) for caption in captions)):
-        raise Refuted("its caption gives too little of the paper's")
-    if turned_round(text, paper):
-        raise Refuted("its caption is not the paper's: it turns a comparison or a pair of numbers round")
-    if exchanged(text, paper):
-        raise Refuted("its caption is not the paper's: two of its words have changed places")
