@@ -51,6 +51,8 @@ class Package:
         self._trees: dict[str, Element] = {}
         self._relationships: dict[str, dict[str, Relationship]] = {}
         self._released: set[str] = set()
+        self._overrides: dict[str, Element] = {}
+        self._indexed: Element = None  # the tree of content types that they are from
         self._respelt = lru_cache(maxsize=32)(lambda stored: serialize(parse(stored)))  # as it is saved if unchanged
 
     @classmethod
@@ -236,8 +238,11 @@ class Package:
         return next((part for part in self._parts if unquote(part).lower() == wanted), name)
 
     def _override(self, part: str) -> Element:
-        wanted = "/" + part.lower()
-        return next((entry for entry in self.xml(TYPES) if entry.get("PartName", "").lower() == wanted), None)
+        types = self.xml(TYPES)
+        entry = self._overrides.get(wanted := "/" + part.lower())
+        if self._indexed is not types or (entry is not None and entry.getparent() is not types):
+            self._indexed, self._overrides = types, {one.get("PartName", "").lower(): one for one in reversed(types)}
+        return self._overrides.get(wanted)
 
     def _default_type(self, part: str) -> str | None:
         extension = part.rpartition(".")[2].lower()
@@ -249,3 +254,5 @@ class Package:
         entry = etree.SubElement(types, f"{{{_TYPES}}}{tag}", attributes)
         if tag == "Default":
             types.insert(0, entry)
+        else:
+            self._overrides.setdefault(attributes["PartName"].lower(), entry)
