@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..base.files import inside
 from .kept import kept_file, kept_files
 from .protocol import Protocol
 from .record import RECEIPT_FILE, Receipt, RunRecord, read_struct
-from .streams import Trace
 from .verdict import Pointer
+
+if TYPE_CHECKING:
+    from .streams import Trace
 
 T = TypeVar("T")
 
@@ -87,7 +89,9 @@ class Evidence:
         return f"{self.runtime}_stream.jsonl"
 
     @property
-    def trace(self) -> Trace:
+    def trace(self) -> "Trace":
+        from .streams import Trace
+
         return Trace(self.file(self.stream_name), self.runtime)
 
     def point(

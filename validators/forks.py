@@ -90,8 +90,8 @@ class Mailbox:
                 yield pickle.load(self._memory)
 
 
-def shared_out(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """`work` on each of up to 256 items. This process and a copy each take the next one when they are free."""
+def shared_out(work: Callable[[T], R], items: Sequence[T], meanwhile: Callable[[], None]) -> list[R]:
+    """`work` on each of up to 256 items. A copy starts on them, and this process joins in after `meanwhile`."""
     if len(items) < 2 or len(os.sched_getaffinity(0)) < 2:
         return list(map(work, items))
     queue, filling = os.pipe()
@@ -104,6 +104,7 @@ def shared_out(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
     mailbox = Mailbox()
     helper = fork(lambda: [*map(mailbox.post, take())])
+    meanwhile()
     done = dict(take())
     os.waitpid(helper, 0)
     os.close(queue)

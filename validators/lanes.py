@@ -45,14 +45,18 @@ def running_gates(names: list[str], evidence: Evidence, *, isolate: bool) -> Ite
     mailboxes = {lane: forks.Mailbox() for lane in lanes.values()}
 
     def run(lane: str) -> None:
-        for name in sorted(
-            (name for name in names if lanes[name] == lane), key=lambda name: name in GATES and GATES[name].last
-        ):
-            mailboxes[lane].post((name, run_gate(name, evidence)))
+        own = (name for name in names if lanes[name] == lane)
+        waiting = iter(sorted(own, key=lambda name: name not in GATES or not GATES[name].shares))
+
+        def run_waiting() -> None:
+            for name in waiting:
+                mailboxes[lane].post((name, run_gate(name, evidence)))
+
+        evidence.each = partial(forks.shared_out, meanwhile=run_waiting)
+        run_waiting()
 
     def lead(root: str) -> None:
         os.setpgid(0, 0)
-        evidence.each = forks.shared_out
         run(root)
         if branches := sorted(lane for lane in mailboxes if lane.startswith(f"{root}/")):
             import_module(".proofs.pixels", __package__)  # once for all of them

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
@@ -13,16 +13,17 @@ from ..base.files import read_json
 from .catalog import OFFICIAL, PPTX_ANY_PAPER, is_book_protocol, shipped_protocol
 from .evidence import Evidence
 from .protocol import PaperPin, Protocol
-from .record import PROTOCOL_FILE, RUN_FILE, RunRecord, read_struct
-from .streams.trace import READERS
+from .record import PROTOCOL_FILE, RUN_FILE, RunRecord, Runtime, read_struct
 from .verdict import Standing
+
+_RUNTIMES = get_args(Runtime)
 
 
 def is_run(folder: Path, names: Sequence[str] | None = None) -> bool:
     """Any two of a run's files mark it, so that a run that has lost one is still found."""
     found = set(os.listdir(folder) if names is None else names)  # noqa: PTH208
     own = {PROTOCOL_FILE, "official_skill_receipt.json", RUN_FILE}
-    own |= {f"{runtime}_{part}" for runtime in READERS for part in ("stream.jsonl", "exit.json")}
+    own |= {f"{runtime}_{part}" for runtime in _RUNTIMES for part in ("stream.jsonl", "exit.json")}
     return bool(found & own) and len(found & {*own, "workspace", "comparison.json"}) > 1
 
 
@@ -32,8 +33,8 @@ def open_run(run: Path | str, protocol: Protocol | None = None, *, secrets: Sequ
     if not folder.is_dir() or not is_run(folder):
         hint = " To judge the runs below it, use `slideproof audit`." if folder.is_dir() else ""
         raise InputError(f"{run} is not a run folder: it has no {PROTOCOL_FILE} beside a stream or a workspace.{hint}")
-    runtime = next((name for name in READERS if (folder / f"{name}_stream.jsonl").exists()), None)
-    runtime = runtime or next((name for name in READERS if (folder / f"{name}_exit.json").exists()), "claude")
+    runtime = next((name for name in _RUNTIMES if (folder / f"{name}_stream.jsonl").exists()), None)
+    runtime = runtime or next((name for name in _RUNTIMES if (folder / f"{name}_exit.json").exists()), "claude")
     evidence = Evidence(folder, protocol or shipped_protocol(OFFICIAL), runtime, secrets=secrets)
     if _is_ours(evidence):
         try:

@@ -29,7 +29,7 @@ class Ink:
     def of_grey(cls, samples: bytes, width: int) -> "Ink":
         paper = max(samples[2 * width + 2 :: 997], default=255)
         bits = samples.translate(bytes(b"01"[grey < paper - 6] for grey in range(256)))
-        return cls([int(bits[at : at + width][::-1], 2) for at in range(0, len(bits), width)])
+        return cls([int(b"0" + bits[at : at + width].rstrip(b"0")[::-1], 2) for at in range(0, len(bits), width)])
 
     def without(self, boxes: Iterable[Box], margin: float = 0) -> "Ink":
         rows = self.rows.copy()

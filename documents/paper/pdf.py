@@ -83,13 +83,12 @@ class Page:
     def furniture(self) -> set[Line]:
         """Running heads and feet, page numbers and line numbers."""
         top, bottom = self.pdf.prose_extent if self.source.rect == self.pdf.sample[-1].source.rect else (0, 0)
-        pages = read_first(self._neighbours(-2, -1, 1, 2))
         repeated = [
             line
             for line in self.outermost
             if (line.turn or not top < line.baseline - 0.4 * line.size < bottom)
             and not LABEL.match(line.text)
-            and any(_repeats(line, other) for page in pages for other in page.outermost)
+            and any(_repeats(line, other) for page in self._neighbours(-2, -1, 1, 2) for other in page.outermost)
         ]
         beside = {line for line in self.outermost if any(y_overlap(line.box, other.box) > 0 for other in repeated)}
         return beside | self._line_numbers()
@@ -120,7 +119,7 @@ class Page:
             if columns and (len(columns) + 1) * style.column_width > self.width:
                 break
             starts = Counter(round(line.box[0]) for page in pages for line in page.lines if style.fills_column(line))
-            for x, count in starts.most_common():
+            for x, count in sorted(starts.items(), key=lambda start: (-start[1], start[0])):
                 if count >= 3 and all(abs(x - other) > style.column_width for other, _ in columns):
                     columns.append((x, x + style.column_width))
         prose = (x for x in self.lines if style.is_body_size(x) and x.font == style.font and x.words >= 3)
@@ -129,18 +128,13 @@ class Page:
                 columns.append((x, x + style.column_width))
         return sorted(columns) or [(min((line.box[0] for line in self.lines), default=0), self.width)]
 
-    def _neighbours(self, *steps: int) -> list["Page"]:
-        return [self.pdf.page(self.number + step) for step in steps if 1 <= self.number + step <= self.pdf.pages]
+    def _neighbours(self, *steps: int) -> Iterator["Page"]:
+        return self.pdf.read_first(self.number + step for step in steps if 1 <= self.number + step <= self.pdf.pages)
 
     def _line_numbers(self) -> set[Line]:
         left, right = self.columns[0][0], self.columns[-1][1]
         numbers = {line for line in self.lines if line.text.isdigit() and not left < line.box[2] < right + line.width}
         return numbers if len(numbers) > 15 else set()
-
-
-def read_first(pages: Iterable[Page]) -> list[Page]:
-    """Those whose text has been read come first: a search that stops at a hit may then need no other."""
-    return sorted(pages, key=lambda page: "lines" not in vars(page))
 
 
 def _repeats(line: Line, other: Line) -> bool:
@@ -168,6 +162,10 @@ class Pdf:
         if number not in self._read:
             self._read[number] = Page(self, number)
         return self._read[number]
+
+    def read_first(self, numbers: Iterable[int]) -> Iterator[Page]:
+        """Those pages, the ones that are open already first: a search that stops at a hit may then need no other."""
+        return map(self.page, sorted(numbers, key=lambda number: number not in self._read))
 
     @cached_property
     def sample(self) -> list[Page]:

@@ -13,7 +13,7 @@ class Gate(NamedTuple):
     lane: str  # gates of one lane share a process. Lanes run side by side, and "a/b" starts from where "a" ended
     needs: str = ""  # the part of a protocol without which it means nothing
     advisory: bool = False  # runs for its findings when the protocol does not list it
-    last: bool = False  # it shares out its work, so it waits until the rest of its lane is done
+    shares: bool = False  # it shares its work with a copy, which starts on it while the rest of the lane is run
 
 
 GATES = {
@@ -25,7 +25,7 @@ GATES = {
     "slide_count_in_range": Gate("deck:slide_count", "deck"),
     "required_sections_present": Gate("sections:sections_present", "deck/look"),
     "three_source_visuals_embedded_and_documented": Gate(
-        "visuals:source_visuals", "deck/paper", needs="paper", last=True
+        "visuals:source_visuals", "deck/paper", needs="paper", shares=True
     ),
     "thumbnail_grid_present": Gate("grid:grid_shows_deck", "deck/look"),
     "credential_scan_passed": Gate("credentials:no_credentials", "trace"),

@@ -52,6 +52,4 @@ def paper_texts(evidence: Evidence) -> Iterator[str]:
     paper = evidence.shared(open_paper)
     if isinstance(paper, Paper):
         return iter([paper.text])
-    from ...documents.paper.pdf import read_first
-
-    return ("\n".join(line.text for line in page.lines) for page in read_first(paper))
+    return ("\n".join(line.text for line in page.lines) for page in paper.read_first(range(1, paper.pages + 1)))

@@ -59,14 +59,11 @@ class SourcePage:
         near = both[0] if both else grown(captions[0], 250)
         refusal = None
         for drawn in self._drawings():
-            try:
-                for origin, problem in _candidates(drawn, picture, guesses, near):
-                    problem = self._misplaced(origin.box, label, regions, captions) or problem
-                    if not problem:
-                        return origin
-                    refusal = refusal or problem
-            finally:
-                drawn.release()
+            for origin, problem in _candidates(drawn, picture, guesses, near):
+                problem = self._misplaced(origin.box, label, regions, captions) or problem
+                if not problem:
+                    return origin
+                refusal = refusal or problem
         raise Refuted(refusal or f"its pixels are not on page {self._number}")
 
     def _drawings(self) -> Iterator[DrawnPage]:
@@ -93,6 +90,8 @@ class SourcePage:
         for other, region in self._regions:
             if other != label and share(box, region) > 0.35:
                 return f"it shows {other}, not {label}"
+        if own > 0.9 * min(map(area, regions), default=own) and len(stray) > _MOST_STRAY_LINES // 2:
+            return f"it shows {len(stray)} lines of body text with {label}: crop it closer"
         # The visual's box is a guess, so graphics that touch its caption will do as well.
         lines = [line.box for line in self._page.lines if not line.turn and (line.words >= 6 or regions)]
         if sum(area(overlap(line, box)) for line in prose) > 0.25 * area(box):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pymupdf
@@ -29,15 +29,16 @@ _SMALL_TYPE = 4.25  # points, from the baseline to the top of a capital
 class DrawnPage:
     """Drawn once, for its layout and for all the crops that claim it: each new zoom would decode its images again."""
 
+    _decoded: ClassVar[object] = None  # stands for the one whose images MuPDF has decoded
+
     def __init__(self, page: Page, thinnest: float = 0) -> None:
         """No line is drawn thinner than `thinnest` pixels."""
         self._drawn = partial(_drawn, page, thinnest)
         self._page, self._zoom = page, min(_ZOOM, _LONGEST_SIDE / max(page.width, page.height))
         self._parts: dict[tuple[float, Window], Image.Image] = {}
-        self._window = _content(page, self._zoom)
-        self._views = Views.of(self._drawn(self._zoom, self._window))
+        self._window, self._has_images = _content(page, self._zoom), bool(page.source.get_images())
+        self._views = Views.of(self._whole())
         self._lines = [turned(line.box, -line.turn, *page.size(line.turn)) for line in page.lines]
-        self._decoded = True
         self.beyond_hairlines = False
         """A picture differed in a way that bolder hairlines would not account for."""
         self.locator = Locator(self._views.grey, self._window, (page.width, page.height), self._zoom)
@@ -45,11 +46,6 @@ class DrawnPage:
     def ink(self) -> Ink:
         small = self.locator.at_one_pixel_a_point()
         return Ink.of_grey(small.tobytes(), small.width)
-
-    def release(self) -> None:
-        """MuPDF would keep the decoded images of every page."""
-        pymupdf.TOOLS.store_shrink(100)
-        self._decoded = False
 
     def altered(self, picture: Image.Image, grey: Image.Image, place: Place) -> str:
         """What is wrong with the pixels of `picture`, of which `grey` is a copy, if it was cut from `place`."""
@@ -73,12 +69,19 @@ class DrawnPage:
         where = f"({worst.x:.0f}, {worst.y:.0f})"
         return f"it was edited: {worst.what} at {where} on page {self._page.number}" if worst.size > 1 else ""
 
+    def _whole(self) -> Image.Image:
+        """MuPDF would keep the decoded images of every page, and can only drop them along with its fonts."""
+        if self._has_images:
+            if DrawnPage._decoded:
+                pymupdf.TOOLS.store_shrink(100)
+            DrawnPage._decoded = self._drawn
+        return self._drawn(self._zoom, self._window)
+
     def _draw(self, zoom: float, window: Window) -> Image.Image:
         """MuPDF's pixels depend on what it has decoded, so a part is always drawn after the whole."""
         if (zoom, window) not in self._parts:
-            if not self._decoded:
-                self._drawn(self._zoom, self._window)
-                self._decoded = True
+            if self._has_images and DrawnPage._decoded is not self._drawn:
+                self._whole()
             self._parts = dict([*self._parts.items()][-_KEPT_PARTS:])
             self._parts[zoom, window] = self._drawn(zoom, window)
         return self._parts[zoom, window]

@@ -14,7 +14,7 @@ from PIL import Image
 from .boxes import Box, area, grown, mapped, overlap, whole, window
 from .glyphs import Glyph, most_suspect
 from .locate import resample
-from .pixels import Pixels, block_means, floats, spread
+from .pixels import Pixels, block_means, floats, smooth, spread
 
 ADDED = "something was added"
 _BLOCK = 4  # pixels
@@ -108,14 +108,14 @@ def _added(ours: np.ndarray, page: _Page, counted: np.ndarray, glyphs: list[Glyp
     """Any stroke may be far bolder than the page's, but only a faint one far bolder than is usual in this crop."""
     most = spread(page.ink + page.strokes * np.int16(_HAIRLINE_GAIN), 2)
     ever = _squares(np.maximum(ours - most - 24, 0) * counted) / _ADDED
-    ours, theirs = _blurred(ours), _blurred(page.ink)
+    ours, theirs = smooth(ours), smooth(page.ink)
     high = spread(theirs, 1)
     contrast = _squares((high - spread(theirs, 1, np.minimum)) * counted)
     excess = _squares(np.maximum(ours - high, 0) * counted)
     limit = _UNUSUAL_INK * (1 + 0.01 * contrast + _noise(excess, contrast, 16) * (contrast + 30))
     if (excess > limit).any():
         hairlines = page.strokes * (spread(page.strokes, 1) < 128)
-        most = spread(_blurred(np.minimum(page.ink + hairlines * np.int16(5), 255)), 1)
+        most = spread(smooth(np.minimum(page.ink + hairlines * np.int16(5), 255)), 1)
         weights = np.ones(counted.shape, np.float32)
         for glyph in glyphs:  # beside images that fit closely, text may still be two pixels off
             weights[window(grown(glyph.box, 3))] = 0.4
@@ -173,14 +173,6 @@ def _noise(change: Pixels, contrast: Pixels, least: float) -> float:
 
 def _largest(tint: Pixels) -> Pixels:
     return np.maximum(tint[..., 0], tint[..., 1])
-
-
-def _blurred(ink: np.ndarray) -> np.ndarray:
-    """`smooth`, in whole numbers, which is several times quicker."""
-    rows = ink.astype(np.int16)
-    rows[1:-1] += rows[:-2] + rows[1:-1] + rows[2:]
-    rows[:, 1:-1] += rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
-    return rows >> 4
 
 
 def _squares(values: np.ndarray) -> Pixels:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,20 +77,20 @@ def most_suspect(
         if len(cells) >= 4:
             x, y, widths, characters = np.array(cells).T
             shape = height + 2 * _RIM, int(widths.max()) + 2 * _RIM
-            a, b = (sliding_window_view(ink.T if sideways else ink, shape)[y, x].astype(np.float32) for ink in inks)
+            a, b = (sliding_window_view(ink.T if sideways else ink, shape)[y, x] for ink in inks)
             size, at = _suspect(a, b, np.arange(widths.max()) < widths[:, None], characters, embedded)
             worst = max(worst, (size, float((y if sideways else x)[at]), float((x if sideways else y)[at])))
     return worst
 
 
 def _suspect(
-    ours: Pixels, theirs: Pixels, columns: np.ndarray, characters: np.ndarray, embedded: bool
+    ours: np.ndarray, theirs: np.ndarray, columns: np.ndarray, characters: np.ndarray, embedded: bool
 ) -> tuple[float, int]:
     """A glyph was changed if it fits far worse than is usual in its font, or if another character fits it better."""
     ring = theirs[:, [0, 1, -2, -1], _RIM:-_RIM] * columns[:, None]
-    allowance = np.where(ring.max((1, 2)) - theirs.min((1, 2)) < 24, 1, _CROWDED)
+    allowance = np.where(ring.max((1, 2)) < theirs.min((1, 2)) + np.int16(24), 1, _CROWDED)
     clear = ours.shape[1] - 2 * _RIM >= _CLEAR_GLYPH  # a smaller one's shape depends on how it falls on the pixels
-    ours, theirs = smooth(ours), smooth(theirs)
+    ours, theirs = (smooth(ink[:, 1:-1, 1:-1].astype(np.float32))[:, 1:-1, 1:-1].copy() for ink in (ours, theirs))
     misfit = _misfit(ours, theirs, columns)
     ranked, count = np.sort(misfit), len(misfit)
     usual = float(max(ranked[count // 2], ranked[count * 4 // 5] / 2.5 if count >= 20 else 0))
@@ -111,19 +112,21 @@ def _suspect(
 
 
 def _misfit(ours: Pixels, theirs: Pixels, columns: np.ndarray) -> Pixels:
-    """The share of each glyph that is unexplained once it may move, and be bolder or softer."""
-    count, height, width = len(ours), ours.shape[1] - 2 * _RIM, ours.shape[2] - 2 * _RIM
-    mask = np.broadcast_to(columns[:, None], (count, height, width)).reshape(count, 1, -1).astype(np.float32)
+    """The share of each glyph that is unexplained once it may move into its rim of a pixel, and be bolder or softer."""
+    count, height, width = ours.shape
+    length = (height - 2) * width - 2  # its rows are taken as one, from its first pixel to its last
+    mask = np.zeros((count, height - 2, width), np.float32)
+    mask[..., :-2] = columns[:, None]
+    mask = mask.reshape(count, 1, -1)[..., :length]
     pixels = mask.sum(2, keepdims=True)
 
-    def moved(values: Pixels, moves: tuple[list[int], list[int]]) -> Pixels:
-        cells = sliding_window_view(values[:, _RIM - 1 :, _RIM - 1 :], (height, width), (1, 2))
-        return cells[:, moves[0], moves[1]].reshape(count, len(moves[0]), -1)
+    def moved(values: Pixels, moves: Iterable[tuple[int, int]]) -> Pixels:
+        return np.stack([values.reshape(count, -1)[:, y * width + x :][:, :length] for y, x in moves], 1)
 
-    basis = moved(theirs, ([1, 1, 1, 2, 0], [1, 2, 0, 1, 1]))
+    basis = moved(theirs, [(1, 1), (1, 2), (1, 0), (2, 1), (0, 1)])
     basis -= basis @ mask.mT / pixels
     basis *= mask
-    targets = moved(ours, ([0, 0, 0, 1, 1, 1, 2, 2, 2], [0, 1, 2] * 3))
+    targets = moved(ours, product(range(3), repeat=2))
     gram, overlap, sums = basis @ basis.mT, basis @ targets.mT, targets @ mask.mT
     gram += np.eye(5, dtype=np.float32) * (1 + 0.01 * gram[:, :1, :1])
     variance = (np.square(targets, out=targets) @ mask.mT - sums * sums / pixels)[..., 0]

@@ -54,12 +54,16 @@ def floats(image: Image.Image) -> Pixels:
     return np.asarray(image).astype(np.float32)
 
 
-def smooth(values: Pixels) -> Pixels:
-    """A 1-2-1 blur along the last two axes, which leaves the outermost pixels as they are."""
-    rows = values.copy()
-    rows[..., 1:-1, :] = (values[..., :-2, :] + values[..., 2:, :]) * 0.25 + values[..., 1:-1, :] * 0.5
-    rows[..., 1:-1] = (rows[..., :-2] + rows[..., 2:]) * 0.25 + rows[..., 1:-1] * 0.5
-    return rows
+def smooth(values: NDArray) -> NDArray:
+    """A 1-2-1 blur along the last two axes, but not across their ends. Whole numbers, which are quicker, stay whole."""
+    whole = values.dtype.kind != "f"
+    total = np.ascontiguousarray(values, np.int16 if whole else None)
+    for step, ends in (values.shape[-1], np.s_[..., [0, -1], :]), (1, np.s_[..., [0, -1]]):
+        before, total = total, np.empty_like(total)
+        pairs = before.ravel()[step:] + before.ravel()[:-step]  # as one long row, since many short ones are slow
+        np.add(pairs[step:], pairs[:-step], out=total.ravel()[step:-step])
+        total[ends] = 4 * before[ends]
+    return total >> 4 if whole else np.multiply(total, 1 / 16, out=total)
 
 
 def window_sums(values: NDArray, height: int, width: int) -> NDArray[np.float64]:
