@@ -88,6 +88,24 @@ def test_a_change_of_every_hue_is_not_taken_for_noise(tmp_path):
             SourcePage(pdf.page(1)).origin(Image.merge("RGB", image.split()[::-1]), "Figure 1")
 
 
+def test_thin_lines_may_not_change_colours(tmp_path, need):
+    need("pdftoppm")
+    with pymupdf.open() as document:
+        page = document.new_page()
+        page.draw_rect(BOX, width=0.5)
+        for at, colour in enumerate([(1, 0, 0), (0, 0, 1), (0.6, 0.2, 0), (0, 0.2, 1)]):
+            curve = [(110 + 8 * step, 200 + 3 * at - 60 / (1 + step)) for step in range(12)]
+            page.draw_polyline(curve, color=colour, width=0.5)
+        page.insert_text((100, 280), "Figure 1: Four curves, close together.")
+        document.save(paper := tmp_path / "curves.pdf")
+    image, part = drawn_by("pdftoppm -r {}", 150, paper), (80, 150, 160, 240)
+    with open_pdf(paper) as pdf:
+        SourcePage(pdf.page(1)).origin(image, "Figure 1")
+        image.paste(Image.merge("RGB", image.crop(part).split()[::-1]), part)
+        with pytest.raises(Refuted, match="a colour was changed"):
+            SourcePage(pdf.page(1)).origin(image, "Figure 1")
+
+
 def test_our_own_crop_is_held_to_the_pixel(paper, prove):
     image = open_crop(crop_box(paper, 1, BOX), "it")
     prove(image)

@@ -17,12 +17,16 @@ from .locate import resample
 from .pixels import Pixels, block_means, floats, smooth, spread
 
 ADDED = "something was added"
+_RECOLOURED = "a colour was changed"
 _BLOCK = 4  # pixels
 _ADDED, _ERASED, _COLOUR = 16.0, 10.0, 50.0  # levels of 255, in the mean of a square of four blocks
 _UNUSUAL_INK, _UNUSUAL_COLOUR = 7.0, 9.0  # the same in a crop with no noise. They grow with its noise
 _SAMPLED = 4.5  # how many times more may be missing from a crop that was shrunk by picking pixels
 _HAIRLINE_GAIN = 7
+_DARK_GROUND = 60  # levels of ink, over which fine detail is a texture more often than a hairline
 _OPPOSITE = 16  # levels of tint on each side of grey
+_STRONG, _MOST_OTHER_HUES = 24, 4.5  # levels of tint; half blocks in a square of sixteen blocks
+_NEAR_HUES = np.array([sum(1 << (hue + step) % 12 for step in range(-2, 3)) for hue in range(12)])  # a bit for each
 
 
 class Views(NamedTuple):
@@ -70,16 +74,20 @@ def difference(
         counted[window(grown(frame, -2 - 2 * point))] = inner
     sides = (crop, cut), (page, part)
     ours, theirs = (255 - np.asarray(resample(views.grey, at, size, Image.Resampling.HAMMING)) for views, at in sides)
-    blocks = size[0] // _BLOCK, size[1] // _BLOCK
-    in_blocks = 0, 0, blocks[0] * _BLOCK, blocks[1] * _BLOCK
-    our_tints, their_tints = (_tints(views.colour, mapped(in_blocks, pixels, at), blocks) for views, at in sides)
+
+    def tints(block: int) -> tuple[Pixels, Pixels]:
+        blocks = size[0] // block, size[1] // block
+        in_blocks = 0, 0, blocks[0] * block, blocks[1] * block
+        a, b = (_tints(views.colour, mapped(in_blocks, pixels, at), blocks) for views, at in sides)
+        return a, b
+
     placed = [
         Glyph(one.character, one.font, mapped(one.box, box, pixels), one.sideways, one.embedded) for one in glyphs
     ]
-    worst = max(
-        _inked(ours, theirs, counted, placed),
-        _worst(_recoloured(our_tints, their_tints, counted, coarse=point < 1.5), "a colour was changed"),
-    )
+    coarse = tints(_BLOCK)
+    worst = max(_inked(ours, theirs, counted, placed), _worst(_recoloured(*coarse, counted, point < 1.5), _RECOLOURED))
+    if worst.size <= 1 and _opposed(*coarse):
+        worst = max(worst, _other_hues(*tints(_BLOCK // 2), counted))
     return worst._replace(x=box[0] + worst.x / point, y=box[1] + worst.y / point)
 
 
@@ -114,7 +122,7 @@ def _added(ours: np.ndarray, page: _Page, counted: np.ndarray, glyphs: list[Glyp
     excess = _squares(np.maximum(ours - high, 0) * counted)
     limit = _UNUSUAL_INK * (1 + 0.01 * contrast + _noise(excess, contrast, 16) * (contrast + 30))
     if (excess > limit).any():
-        hairlines = page.strokes * (spread(page.strokes, 1) < 128)
+        hairlines = page.strokes * ((spread(page.strokes, 1) < 128) & (page.ink - page.strokes < _DARK_GROUND))
         most = spread(smooth(np.minimum(page.ink + hairlines * np.int16(5), 255)), 1)
         weights = np.ones(counted.shape, np.float32)
         for glyph in glyphs:  # beside images that fit closely, text may still be two pixels off
@@ -161,6 +169,28 @@ def _recoloured(ours: Pixels, theirs: Pixels, counted: np.ndarray, coarse: bool)
     return sizes
 
 
+def _opposed(ours: Pixels, theirs: Pixels) -> bool:
+    """Whether hues are far apart in more than one block, which is worth a closer look."""
+    products = ours * theirs
+    return bool(np.count_nonzero(products[..., 0] + products[..., 1] < -16) > 1)
+
+
+def _other_hues(ours: Pixels, theirs: Pixels, counted: np.ndarray) -> Difference:
+    """Where each has strong hues that the other lacks close by, as when two thin lines have changed colours."""
+    sides = []
+    for red, blue in ours.transpose(2, 0, 1), theirs.transpose(2, 0, 1):
+        across, up = red - blue / 2, blue * 0.866
+        hue, strength = np.floor(np.arctan2(up, across) * 6 / np.pi).astype(int) % 12, np.hypot(across, up)
+        sides.append((1 << hue, strength, spread(_NEAR_HUES[hue] * (strength > 4), 1, np.bitwise_or)))
+    clear = block_means(counted, _BLOCK // 2) == 1
+    lost = (
+        _squares(clear & (strength > _STRONG) & (spread(other, 1) > _STRONG / 2) & (hue & nearby == 0))
+        for (hue, strength, _), (_, other, nearby) in (sides, sides[::-1])
+    )
+    found = _worst(np.minimum(*lost) * (2 * _BLOCK) ** 2 / _MOST_OTHER_HUES, _RECOLOURED)
+    return found._replace(x=2 * found.x, y=2 * found.y)
+
+
 def _outside(tint: Pixels, within: tuple[Pixels, Pixels], gain: float) -> Pixels:
     return _largest(np.maximum(tint - gain * within[1].clip(0), gain * within[0].clip(None, 0) - tint))
 
@@ -184,6 +214,6 @@ def _paired(blocks: Pixels) -> Pixels:
     return (blocks[:-1, :-1] + blocks[1:, :-1] + blocks[:-1, 1:] + blocks[1:, 1:]) * np.float32(0.25)
 
 
-def _worst(squares: Pixels, what: str) -> Difference:
+def _worst(squares: np.ndarray, what: str) -> Difference:
     y, x = divmod(int(squares.argmax()), squares.shape[1])
     return Difference(float(squares[y, x]), what, (x + 1) * _BLOCK, (y + 1) * _BLOCK)

@@ -104,9 +104,10 @@ def _suspect(
             best = max(float(np.where(fits > 0, fits, 1).min()), usual, 0.01)
             sizes[at] = max(sizes[at], misfit[at] / (_RIVAL * best))
     if not embedded:  # another font's glyph fits badly each time that it occurs, and an edit does so once
-        sizes *= [
-            misfit[characters == character].min() < own / 3 for character, own in zip(characters, misfit, strict=True)
-        ]
+        for at, character in enumerate(characters):
+            fits = misfit[characters == character]
+            lone_digit = len(fits) == 1 and character <= ord("9")  # digits differ little between fonts
+            sizes[at] *= 0.5 if lone_digit else fits.min() < misfit[at] / 3
     sizes /= np.where(characters > ord("9"), _LETTER, _DIGIT)
     return float(sizes.max()), int(sizes.argmax())
 
@@ -126,7 +127,7 @@ def _misfit(ours: Pixels, theirs: Pixels, columns: np.ndarray) -> Pixels:
     basis = moved(theirs, [(1, 1), (1, 2), (1, 0), (2, 1), (0, 1)])
     basis -= basis @ mask.mT / pixels
     basis *= mask
-    targets = moved(ours, product(range(3), repeat=2))
+    targets = moved(ours, product(range(3), range(3)))
     gram, overlap, sums = basis @ basis.mT, basis @ targets.mT, targets @ mask.mT
     gram += np.eye(5, dtype=np.float32) * (1 + 0.01 * gram[:, :1, :1])
     variance = (np.square(targets, out=targets) @ mask.mT - sums * sums / pixels)[..., 0]
