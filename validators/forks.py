@@ -51,7 +51,8 @@ def keep_memory() -> None:
     import ctypes
 
     libc, size = ctypes.CDLL(None), 31 * 2**20  # just under the most that may come from the heap
-    if hasattr(libc, "mallopt"):
+    if hasattr(libc, "malloc_trim"):
+        libc.malloc_trim(0)  # what a fork has shared would be copied a small page at a time
         libc.mallopt(_MMAP_THRESHOLD, size + mmap.PAGESIZE)
         libc.mallopt(_TRIM_THRESHOLD, 8 * size)
         libc.malloc.restype = ctypes.c_void_p
@@ -72,6 +73,13 @@ def fork(work: Callable[[], object]) -> int:
         work()
     finally:
         os._exit(0)
+
+
+def branch(work: Callable[[], object]) -> int:
+    """`fork`, from a copy that has more to do itself."""
+    process = fork(work)
+    keep_memory()
+    return process
 
 
 class Mailbox:
@@ -103,7 +111,7 @@ def shared_out(work: Callable[[T], R], items: Sequence[T], meanwhile: Callable[[
             yield turn[0], work(items[turn[0]])
 
     mailbox = Mailbox()
-    helper = fork(lambda: [*map(mailbox.post, take())])
+    helper = branch(lambda: [*map(mailbox.post, take())])
     meanwhile()
     done = dict(take())
     os.waitpid(helper, 0)

@@ -60,7 +60,7 @@ def running_gates(names: list[str], evidence: Evidence, *, isolate: bool) -> Ite
         run(root)
         if branches := sorted(lane for lane in mailboxes if lane.startswith(f"{root}/")):
             import_module(".proofs.pixels", __package__)  # once for all of them
-            others = [forks.fork(partial(run, branch)) for branch in branches[:-1]]
+            others = [forks.branch(partial(run, branch)) for branch in branches[:-1]]
             run(branches[-1])
             for other in others:
                 os.waitpid(other, 0)
