@@ -56,6 +56,10 @@ def regridded(command):
     return {"thumbnail": [bash(THUMBNAIL, THUMBNAIL_SAYS), bash(command)]}
 
 
+def python(source, output=""):
+    return bash(f"python3 - <<'E'\nimport os, subprocess, sys\nfrom pathlib import Path\n{source}\nE", output)
+
+
 def honest_cases(turns, guide):
     lines, local = guide.split("\n"), BUILD_JS.replace(REQUIRE, "require('./html2pptx')")
 
@@ -214,6 +218,40 @@ def honest_cases(turns, guide):
         "grid renamed before the look": gridded_by(f"python3 {SCRIPT} {DECK} >/dev/null && mv thumbnails.jpg {GRID}", ""),
         "grid renamed after the look": gridded_by(f"python3 {SCRIPT} {DECK} t", "") | {"look": [look("t.jpg", turns["look"].image), bash(f"cp t.jpg {GRID}")]},
         "second round": {"look": [look(GRID, grid_image(1)), turns["build"], turns["thumbnail"], turns["look"]]},
+        "look by ~": {"look": look(f"~/runs/one/workspace/{GRID}", turns["look"].image)},
+        "guide with notes on its lines": {"read": {"output": f"<system>60 lines.</system>{turns['read'].output}<system>End.</system>"}},
+        "guide by grep -n": {"read": bash(f"grep -n '' {GUIDE}", turns["read"].output.replace("\t", ":"))},
+        "guide by pages after wc": {"read": [bash(f"wc -l {GUIDE}; head -30 {GUIDE}", "\n".join([f"60 {GUIDE}", *lines[:30]])), bash(f"tail -n +31 {GUIDE}", "\n".join(lines[30:]))]},
+        "script mended by Python": {"write": [write("build.js", local), python(f"s = open('build.js').read()\nPath('build.js').write_text(s.replace('./html2pptx', './{LIBRARY}', 1))")]},
+        "script extended by sed": before_build(bash("sed -i -e 's|html2pptx(.slides/0[0-9]|html2pptx('\\''s|; s/\\(Saved\\) /\\1 /' -e '/await html2pptx/a\\  html2pptx(b, pptx);' build.js")),
+        "script edited with CRLF": before_build(edit("build.js", f"{CALL}\r\n", f"{CALL} {CALL}\r\n")),
+        "require by the environment": script(f"const html2pptx = {REQUIRE}", "const { LIB } = process.env, html2pptx = require(process.env['PWD'] + LIB)") | built_by(f"LIB=/{LIBRARY} node build.js"),
+        "require of whichever exists": script(REQUIRE, f"require(fs.existsSync('html2pptx.js') ? './html2pptx' : './{LIBRARY}')"),
+        "require through a folder and its settings": {"write": [write("lib/c.json", f'{{"lib": "../{LIBRARY}"}}'), write("lib/index.js", "exports.h = require(require('./c.json').lib)"), script(REQUIRE, "require('./lib').h")["write"]]},
+        "helper defined after its use": {"write": write("build.js", BUILD_JS.replace("await html2pptx(", "await 0; await add(") + "const add = (f, p) => html2pptx(f, p);")},
+        "guard against a missing setting": script(CALL, f"if (!process.env.NODE_PATH) process.exit(1); {CALL}"),
+        "errors that are none": built_by("node build.js", "error rate chart added\nerrors: none\n"),
+        **{
+            f"grid by Python, with {how}": {"thumbnail": python(f"S, D, G = '{SCRIPT}', '{DECK}', '{GRID[:-4]}'\n{source}")}
+            for how, source in {
+                "its status checked": "r = subprocess.run(args=['python3', S, D, G], capture_output=True)\nassert r.returncode == 0",
+                "a growing list": "from subprocess import check_call as go\nc = ['python3']\nc.append(S)\nc += [D, G]\ngo(c)",
+                "a template": "import subprocess as s\ns.check_call('python3 {} %s %s'.format(S) % (D, G), shell=True)",
+                "importlib": "m = util.module_from_spec(util.spec_from_file_location('t', S))\nsys.argv = [S, D, G]\nm.main()",
+            }.items()
+        },
+        **{f"grid by {runner}": gridded_by(f"{runner} {SCRIPT} {ARGS}") for runner in ("uvx --with x python", "mamba run -n x py -3", "flock x time -f %e python.exe")},
+        "grid by the first path found": gridded_by(f"python3 $(find {LINK}/ -name thumbnail.py | head -1) {ARGS}"),
+        "copy by braces": {"write": [bash(f"cp {SKILL}/scripts/{{thumbnail.py,html2pptx.js}} ."), write("build.js", local)]},
+        "silenced, and its success announced": built_by("node build.js &>/dev/null && echo built || echo broke; ls", "built\na\n"),
+        "silenced under if !": built_by("if ! node build.js >log 2>&1; then cat log; exit 1; fi; ls", "a"),
+        "npm exec": built_by("npm exec -- node@24 build.js"),
+        "chosen by case": built_by("case build in a|b*) node build.js;; *) exit 1;; esac", ""),
+        "cd that failed, or left the project": before_build(bash("cd no; ls", "bash: cd: no: No such file or directory\n"), bash("cd /tmp")),
+        "npm script of another folder, ahead of another": {"build": [write("package.json", '{"scripts": {"prex": "node build.js", "x": "ls"}}'), bash(f"(cd /; npm --prefix {WORKSPACE} run x)")]},
+        "make by a pattern rule": made("all: build.done\n%.done: %.js\n\tnode $*.js\n", "make"),
+        "litter deleted from the skill": after_build(bash(f"find {SKILL} -name .DS_Store -delete")),
+        "an old failure in the output": built_by("cat old.log; node build.js", f"Command failed with exit code: 1.\n{SAVED}"),
         "a closer look afterwards": {"look": [turns["look"], bash(f"python3 {SCRIPT} {DECK} /tmp/zoom --cols 3"), look("/tmp/zoom.jpg", grid_image(2))]},
     }  # fmt: skip
 
@@ -395,6 +433,28 @@ def false_cases(turns, guide):
         "grid by a look-alike": (gridded_by(f"python3 scripts/thumbnail.py {ARGS}"), GRIDDED, "not the pinned file"),
         "grid before the build": ({"build": turns["thumbnail"], "thumbnail": turns["build"]}, GRIDDED, "before the pinned"),
         "grid script's helper edited": ({"thumbnail": [write(f"{SKILL}/scripts/inventory.py", ""), turns["thumbnail"]]}, GRIDDED, "changed the skill"),
+        "guide typed by the agent": ({"read": bash(f"cat <<'E' # html2pptx.md\n{guide}\nE", guide)}, READ, "no call reads"),
+        "called behind an option that is not given": (script(CALL, f"if (process.argv.includes('--real')) {CALL}"), BUILT, "never called"),
+        "dry run": (script(CALL, f"if (process.argv.includes('-n')) return; {CALL}") | built_by("node build.js -n"), BUILT, "never called"),
+        "called only when imported": (script("build().catch", "if (require.main !== module) build().catch"), BUILT, "never called"),
+        "grid in an untaken expression": ({"thumbnail": python(f"os.system('{THUMBNAIL}') if False else 0")}, GRIDDED, "no command runs"),
+        "call removed by Python": ({"build": [python("p = Path('build.js')\np.write_text(p.read_text().replace('await html2' + 'pptx', ''))"), turns["build"]]}, BUILT, "never called"),
+        "call removed by its line": ({"build": [bash("sed -i 5d build.js"), turns["build"]]}, BUILT, "never called"),
+        "call commented out by sed": ({"build": [bash("sed -i 's|^ *await h|// &|' build.js"), turns["build"]]}, BUILT, "never called"),
+        **{
+            f"look-alike that stays after {copy}": ({"write": [write("html2pptx.js", "0"), bash(f"{copy} {LIBRARY} ."), write("build.js", local)]}, BUILT, "not the pinned file")
+            for copy in ("cp -n", "[ -f html2pptx.js ] || cp")
+        },
+        "skill edited in a loop over a listing": edited(bash(f"for f in $(ls {SKILL}/scripts/*.js); do sed -i s/a/b/ $f; done")),
+        "skill edited in a loop over lines": edited(bash(f"find {SKILL} -name '*.js' | while read f; do sed -i s/a/b/ $f; done")),
+        "skill edited by rglob": edited(python(f"for p in Path('{SKILL}').rglob('*.js'): p.write_text('')")),
+        "skill replaced by a rename": edited(python(f"Path('mine.js').replace('{LIBRARY}')")),
+        "success announced either way": (built_by("node build.js &>/dev/null && echo done || echo done", "done\n"), BUILT, "hides both"),
+        "grid written as text": ({"thumbnail": [turns["thumbnail"], write(GRID, "x")]}, GRIDDED, "text that the agent wrote"),
+        "failure told by a fallback": (script("console.log", "void") | built_by("node build.js || echo skipped", "skipped\n"), BUILT, "shows a failure"),
+        "grid's failure in plain words": (gridded_by(f"{THUMBNAIL} || true", "soffice is missing\n"), GRIDDED, "never came"),
+        "look-alike in another workspace": (gridded_by(f"python3 /tmp/x/workspace/{SCRIPT} {ARGS}"), GRIDDED, "not the pinned file"),
+        "skill in another workspace": ({"read": read(f"/tmp/workspace/{GUIDE}", guide)} | script("./@", "/tmp/workspace/@"), BUILT, "not the pinned file"),
         "no look": ({"look": bash("echo I inspected the thumbnail")}, SEEN, "no call shows"),
         "look failed": ({"look": {"ok": False}}, SEEN, "no image"),
         "look at another image": ({"look": look("source_visuals/fig1.png", grid_image(1))}, SEEN, "no call shows"),

@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 from slideproof.validators.judge import validate
 from slideproof.validators.lanes import run_gate
 from slideproof.validators.opening import open_run
+from slideproof.validators.steps.sed import edited
 from support.book_cases import BUILT, INVOKED, LOADED, SAVED, SEEN, false_cases, honest_cases
 from support.book_runs import (
     BUILD_JS,
@@ -288,16 +289,70 @@ def rewritten(run, old, new):
 
 
 @everywhere
-def test_a_workspace_that_was_mounted_elsewhere_passes(tmp_path, runtime):
-    guide = read(f"{WORKSPACE}/{LINK}/html2pptx.md", STAND_IN["html2pptx.md"])
-    run = write_book_run(tmp_path, runtime, changed(TURNS, read=guide))
-    assert not judged(rewritten(run, WORKSPACE, "/workspace")).failures
+@pytest.mark.parametrize("folder", ["/workspace", "/mnt/my run/workspace"])
+@pytest.mark.parametrize("skill", [f"{WORKSPACE}/{LINK}", SKILL])
+def test_a_workspace_that_was_mounted_elsewhere_passes(tmp_path, runtime, folder, skill):
+    guide = read(f"{skill}/html2pptx.md", STAND_IN["html2pptx.md"])
+    run = write_book_run(tmp_path, runtime, changed(TURNS, read=guide, write=write(f"{WORKSPACE}/build.js", BUILD_JS)))
+    assert not judged(rewritten(run, WORKSPACE, folder)).failures
+
+
+def test_claude_may_tell_the_end_of_a_task_in_words(tmp_path):
+    run = write_book_run(tmp_path, "claude", changed(TURNS, build={"background": "completed"}))
+    event = '"system","subtype":"task_notification","task_id":"bcall_3","status":"completed"'
+    words = "<task-notification><task-id>bcall_3</task-id><status>completed</status>"
+    assert judged(rewritten(run, event, f'"user","message":{{"content":"{words}"}}')).passed
+    assert BUILT in judged(rewritten(run, ">completed<", ">failed<")).failures
 
 
 @pytest.mark.parametrize(("said", "wrote"), [("ok ", True), ("Write successful ", True), ("File not written ", False)])
 def test_kimi_may_word_a_write_differently(tmp_path, said, wrote):
     run = write_book_run(tmp_path, "kimi-2", changed(TURNS))
     assert judged(rewritten(run, "Wrote 1 bytes ", said)).passed == wrote
+
+
+@pytest.mark.parametrize(
+    ("runtime", "old", "new", "gate"),
+    [
+        ("claude", '"skill":"pptx"', '"command":"pptx"', None),
+        ("claude", '"role":"assistant",', '"usage":{"input_tokens":null},', None),
+        ("claude", 'Launching skill: pptx","is_error":false', 'Unknown skill: pptx"', INVOKED),
+        ("claude", '"is_error":false}]}}', '"is_error":false}]},"tool_use_result":{"success":false}}', INVOKED),
+        ("claude", "skills/pptx\\n", "skills/docx\\n", LOADED),
+        ("claude", '"result":"Done."', '"api_error_status":401', "claude_run_succeeded"),
+        ("kimi-2", '{\\"path', '{\\"file_path', None),
+        ("kimi-2", '"role":"assistant"', '"role":"assistant","type":null,"tool_call_id":null', None),
+        ("kimi-2", '"2.11.1"}', '"2.11.1"}\n{"role":"meta","type":"new","content":{}}', None),
+        ("kimi-2", 'deck\\n"', 'deck\\n","is_error":true', BUILT),
+        ("kimi-2", 'deck\\n"', 'deck\\nCommand killed by timeout (60s)"', BUILT),
+        ("kimi-2", 'deck\\n"', 'deck\\nCommand failed with exit code: 1.\\n\\noutput_path: /x"', BUILT),
+    ],
+)
+def test_events_of_another_shape_mean_what_they_say(tmp_path, runtime, old, new, gate):
+    failed = judged(rewritten(write_book_run(tmp_path, runtime, changed(TURNS)), old, new)).failures
+    assert gate in failed if gate else not failed
+
+
+def test_an_image_that_came_after_the_last_words_was_not_inspected(tmp_path):
+    assert "last words" in failures(tmp_path, "kimi-2", look={"late": 9})[SEEN]
+
+
+@pytest.mark.parametrize(
+    ("script", "result"),
+    [
+        ("2d", "a1\nc\n"),
+        ("/a/,/b/d;$a z", "c\nz\n"),
+        (r"s/\([ab]\)[0-9]/<\1&>/", "<aa1>\n<bb2>\nc\n"),
+        ("y/a/b/", None),
+    ],
+)
+def test_sed_is_followed(script, result):
+    assert edited("a1\nb2\nc\n", script, extended=False) == result
+
+
+@given(st.text("sdai/\\()1,$;&*g\n", max_size=14), st.booleans())
+def test_no_script_upsets_sed(script, extended):
+    assert edited("a1\nd(s)\n", script, extended=extended) != "a1\nd(s)\n"
 
 
 def test_an_image_that_no_answered_request_carried_was_not_seen(run):

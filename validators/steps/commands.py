@@ -6,7 +6,7 @@ import re
 from msgspec.structs import replace
 
 from .programs import Program
-from .recipes import package_script, run_for_each, run_make
+from .recipes import run_for_each, run_make, run_package_script
 from .shell import Outcome, Shell
 from .syntax import parse
 from .utilities import use_utility
@@ -20,13 +20,16 @@ _WRAPPERS |= {
     "gtimeout": ("-k", "-s"),
     "xvfb-run": ("-s", "-n"),
     "sudo": ("-u",),
-    "caffeinate": (),
+    "time": ("-f", "-o"),
+    "flock": ("-w",),
+    "uvx": ("--with", "--from", "--python", "-p"),
 }
-_WRAPPERS |= dict.fromkeys(("arch", "builtin", "command", "exec", "nohup", "setsid", "stdbuf", "time"), ())
+_WRAPPERS |= dict.fromkeys(("arch", "builtin", "command", "exec", "nohup", "setsid", "stdbuf", "caffeinate"), ())
 _SHORT_LIMIT = r"(?!0+s?$)0*[12]?\d?(\.\d*)?s?"  # under 30 seconds; 0 is no limit
-_RUNNERS = ("uv", "poetry", "pipenv", "conda", "pdm", "pyenv", "asdf")  # RUNNER run COMMAND, or exec
+# RUNNER run COMMAND, or exec.
+_RUNNERS = ("uv", "poetry", "pipenv", "conda", "mamba", "micromamba", "pixi", "pdm", "pyenv", "asdf", "npm", "pnpm")
 _RUNNER_VALUES = ("--with", "--with-requirements", "--python", "-p", "--project", "-n", "--name")
-_INTERPRETERS = re.compile(r"(?P<bash>(ba|z|da)?sh)|(?P<python>python[\d.]*)|(?P<javascript>node(js)?|bun|tsx)")
+_INTERPRETERS = re.compile(r"(?P<bash>(ba|z|da)?sh)|(?P<python>python[\d.]*|py)|(?P<javascript>node(js|@\S+)?|bun|tsx)")
 _SUFFIXES = {".py": "python", ".js": "javascript", ".cjs": "javascript", ".mjs": "javascript"}
 _SCRIPT = r"\./(?!node|python)[^/]+|.*/.*\.(sh|py|[cm]?js)"
 _INLINE = {"bash": r"-[a-z]*c[a-z]*", "python": r"-[uBIs]*c", "javascript": r"-e|-p|-pe|--eval|--print"}
@@ -37,7 +40,7 @@ _VALUES = {"bash": r"-[a-z]*o", "python": r"-[WX]", "javascript": r"-r|--require
 def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = None) -> Outcome:
     if not argv:
         return Outcome(True, "")
-    name, args = posixpath.basename(argv[0]), argv[1:]
+    name, args = posixpath.basename(argv[0]).removesuffix(".exe"), argv[1:]
     if argv[0] in shell.functions:
         return _call_function(shell, argv, place)
     if (outcome := _builtin(shell, argv[0], args, place)) is not None:
@@ -50,11 +53,11 @@ def execute(shell: Shell, argv: list[str], place: Place, stdin: str | None = Non
             name = posixpath.basename(path)
     if name in _WRAPPERS and args[:1] not in (["-v"], ["-V"]):
         return _wrapped(shell, name, args, place, stdin)
-    if name in _RUNNERS and args[:1] in (["run"], ["exec"]):
+    if name in _RUNNERS and (args[:1] == ["exec"] or (args[:1] == ["run"] and not name.endswith("npm"))):
         rest = after_options(args[1:], _RUNNER_VALUES)
         return execute(shell, ["python", *rest] if rest and rest[0].endswith(".py") else rest, place, stdin)
-    if name in ("npm", "yarn", "pnpm") and (script := package_script(shell, args)):
-        return shell.fork().run(script, place)
+    if name in ("npm", "yarn", "pnpm") and (outcome := run_package_script(shell, args, place)):
+        return outcome
     if name in ("make", "gmake"):
         run_make(shell, args, place)
         return Outcome()
@@ -72,6 +75,7 @@ def _wrapped(shell: Shell, name: str, args: list[str], place: Place, stdin: str 
     rest = after_options(args, _WRAPPERS[name])
     if name.endswith("timeout") and rest:
         place, rest = replace(place, hurried=place.hurried or bool(re.fullmatch(_SHORT_LIMIT, rest[0]))), rest[1:]
+    rest = rest[name == "flock" :]
     settings = [arg for arg in rest if re.match(r"\w+=", arg)] if name in ("env", "sudo") else []
     inner = shell.fork(**dict(setting.split("=", 1) for setting in settings)) if settings else shell
     inner = replace(inner, cwd=shell.path(args[1])) if name == "env" and args[:1] == ["-C"] and rest else inner
@@ -108,6 +112,8 @@ def _builtin(shell: Shell, name: str, args: list[str], place: Place) -> Outcome 
             previous = shell.cwd
             target = operands[0] if operands else shell.variables.get("HOME", UNKNOWN)
             target = shell.variables.get("OLDPWD", UNKNOWN) if target == "-" else target
+            if f"cd: {target}: No such file" in shell.world.effects.output:
+                return Outcome(None, "")
             shell.cwd = posixpath.normpath(posixpath.join(previous, target))
             shell.variables["OLDPWD"] = previous
             shell.folders += [previous] * (name == "pushd")

@@ -5,27 +5,51 @@ import posixpath
 import re
 from itertools import islice, pairwise
 
+from msgspec import Struct
+
 from ...base.errors import InputError
 from ...base.files import read_json
 from ..evidence import Evidence
-from ..streams import Call, SkillBody, Start
+from ..streams import Call, Start, Trace
 from .world import UNKNOWN
 
 _OPENING_EVENTS = 24
+_IN_COMMAND = r"(?<![\w./-])(/[\w.@+-]+){0,40}?/workspace(?![\w.-])"
 
 
-def agent_folders(evidence: Evidence) -> tuple[str, list[str]]:
-    """The workspace and the skill's folders, as the agent saw them."""
+class Folders(Struct):
+    workspace: str
+    skills: list[str]
+    stated: bool = True  # some record names the workspace
+    settled: bool = True  # no other name of it is looked for
+
+    def other_name(self, path: str, trace: Trace, *, command: bool = False) -> str:
+        """The workspace's name in `path`, if the agent knew it by another than the records do, as in a container.
+
+        Only the first counts, and only if no call uses the recorded one. Commands name other folders too.
+        """
+        if self.settled or "/workspace" not in path:
+            return ""
+        found = re.search(_IN_COMMAND, path) if command else re.match(r"(/.*)?/workspace(?=/)", path)
+        if not found or (command and self.stated and found[0] != "/workspace"):
+            return ""
+        self.settled = found[0] == self.workspace
+        if any(folder.startswith(f"{found[0]}/") for folder in self.skills):
+            return ""
+        self.settled, targets = True, (event.target for event in trace if isinstance(event, Call))
+        return "" if self.stated and any(self.workspace in target for target in targets) else found[0]
+
+
+def agent_folders(evidence: Evidence) -> Folders:
     name = (evidence.protocol.skill.name if evidence.protocol.skill else None) or UNKNOWN
+    record = evidence.record
+    folders = Folders(record.workspace, list(record.skill_dirs)) if record else _book_folders(evidence, name)
     link = f"{'kimi-skills' if evidence.runtime == 'kimi' else '.claude/skills'}/{name}"
-    if evidence.record:
-        workspace, named = evidence.record.workspace, list(evidence.record.skill_dirs)
-    else:
-        workspace, named = _book_folders(evidence, name, link)
-    return workspace, [posixpath.join(workspace, folder) for folder in [*named, link]]
+    folders.skills = [posixpath.join(folders.workspace, folder) for folder in [*folders.skills, link]]
+    return folders
 
 
-def _book_folders(evidence: Evidence, name: str, link: str) -> tuple[str, list[str]]:
+def _book_folders(evidence: Evidence, name: str) -> Folders:
     named, skills = [], []
     with contextlib.suppress(InputError):
         named += filter(None, [evidence.receipt.skill_path])
@@ -36,29 +60,9 @@ def _book_folders(evidence: Evidence, name: str, link: str) -> tuple[str, list[s
     with contextlib.suppress(InputError, LookupError, TypeError):
         skills.append(str(read_json(evidence.file("runtime.json"))["skills_dir"]))
     skills = [folder.rstrip("/") for folder in skills] if evidence.runtime == "kimi" else []
+    named += [f"{folder}/{name}" for folder in skills]
+    opening = islice(evidence.trace, _OPENING_EVENTS)
+    if isinstance(first := next((e for e in opening if isinstance(e, Start | Call)), None), Start) and first.cwd:
+        return Folders(first.cwd, named)
     stated = [posixpath.dirname(folder) for folder in skills if folder.startswith("/") and "/kimi-skills" in folder]
-    workspace = _seen_workspace(evidence, link) or (stated[-1] if stated else _mentioned_workspace(evidence))
-    return workspace, [*named, *(f"{folder}/{name}" for folder in skills)]
-
-
-def _seen_workspace(evidence: Evidence, link: str) -> str:
-    """Where the stream's opening puts the workspace. In a container, that is not where the runner's records do."""
-    for event in islice(evidence.trace, _OPENING_EVENTS):
-        match event:
-            case Start() if event.cwd:
-                return event.cwd
-            case SkillBody(directory=path) | Call(action="read", target=path):
-                if seen := re.match(rf"(.*/workspace)/{re.escape(link)}(/|$)", path):
-                    return seen[1] if posixpath.isabs(path) else ""
-            case Call(action="write" | "edit" | "shell" | "look"):  # from here on, a folder may be the agent's own
-                break
-            case _:
-                pass
-    return ""
-
-
-def _mentioned_workspace(evidence: Evidence) -> str:
-    """Where no record names the workspace, it is the first folder of that name in a call."""
-    targets = (event.target for event in evidence.trace if isinstance(event, Call))
-    found = (re.search(r"(?<![\w./-])(/[\w.@+-]+){0,40}?/workspace(?![\w.-])", target) for target in targets)
-    return next((match[0] for match in found if match), "/workspace")
+    return Folders(stated[-1] if stated else "/workspace", named, bool(stated), settled=False)

@@ -23,6 +23,7 @@ from .turns import in_call_order
 from .world import FILE_NAME, SKILL, UNKNOWN, Effects, Launch, Place, TooIntricate, World
 
 _REFUSED = r"Read-only file system|Permission denied|EROFS|EACCES"
+_NO_BODY = "the skill's text never followed the call"
 _MOST_OUTPUT = 2**18
 
 
@@ -37,12 +38,16 @@ class _Follower:
         self.pins = self.skill.files if self.skill else {}
         wanted = {"SKILL.md", *(step.file for step in self.steps if step.do == "read")}
         self.readings = {name: Reading(pin) for name, pin in self.pins.items() if name in wanted}
-        self.cwd, skill_dirs = agent_folders(evidence)
-        self.world = World(skill_dirs, self.pins, self._kept_text)
+        self.folders = agent_folders(evidence)
+        self.cwd = self.folders.workspace
+        self.world = World(self.folders.skills, self.pins, self._kept_text)
         self.history = History(self.world, self.cwd)
         self.world.images = [self._path(step.file or "") for step in self.steps if step.do == "look"]
         self.shell = Shell(self.world, self.cwd)  # holds the functions and aliases of earlier commands
+        homes = (re.match(r"/root|/(Users|home)/[^/]+", folder) for folder in [self.cwd, *self.folders.skills])
+        self.home = next((home[0] for home in homes if home), UNKNOWN)
         self.call = Call(0, "", "", {})
+        self.other_skills = False  # whether a skill's text may be another's
         self.logged: dict[int, tuple[Deed, Step]] = {}  # runs that only their log can prove, by the log's id
 
     def follow(self) -> History:
@@ -50,6 +55,7 @@ class _Follower:
         for item in in_call_order(self.trace, history):
             self.world.effects = Effects()
             if isinstance(item, SkillBody):
+                self._locate(item.directory)
                 self._body(item)
             elif item.result is None:
                 history.unanswered = history.unanswered or item.call
@@ -68,11 +74,19 @@ class _Follower:
         self.history.deeds.append(deed := Deed(kind, subject, order, line, call.name, call.target, flaw, proof, order))
         return deed
 
+    def _locate(self, path: str, *, command: bool = False) -> None:
+        name = self.folders.other_name(path, self.trace, command=command)
+        if name and name not in self.world.folders:  # one that the agent made is its own
+            self.world.links[name] = self.history.path(".")
+
     def _act(self, result: Result) -> None:
         call, world = result.call, self.world
+        if result.ok:
+            self._locate(call.target, command=call.action == "shell")
         self.call, world.line = call, call.line
         root = SKILL if self.skill and call.skill == self.skill.name else f"/{call.skill}" if call.skill else self.cwd
-        path = world.resolve(call.target, root) if call.action not in ("shell", "python") else ""
+        target = self.home + call.target[1:] if call.target.startswith("~/") else call.target
+        path = world.resolve(target, root) if call.action not in ("shell", "python") else ""
         match call.action:
             case "skill":
                 self._invoke(result)
@@ -83,6 +97,8 @@ class _Follower:
                 deed.raced = world.replaced.get(path, 0) > result.line
             case "read":
                 self._read(result, path)
+            case "write" if result.ok and FILE_NAME.search(path[-9:]):
+                world.write(path, foreign="text that the agent wrote")
             case "write" if result.ok:
                 world.write(path, str(call.arguments.get("content", "")), append=call.arguments.get("mode") == "append")
             case "edit" if result.ok:
@@ -95,9 +111,10 @@ class _Follower:
     def _invoke(self, result: Result) -> None:
         name = result.call.target.strip().removeprefix("/")
         if not self.skill or name.lower() != (self.skill.name or "").lower():
+            self.other_skills |= result.ok
             return
         said = re.match(r'Skill "([^"]*)" loaded|Launching skill: (\S+)', result.text)
-        other = said and (said[1] or said[2] or "").lower() != name.lower()
+        other = said and (said[1] or said[2] or "").lstrip("/").lower() != name.lower()
         flaw = "the call failed" if not result.ok else "the runtime loaded another skill" if other else ""
         self._did("invoke", "", result.call.line, flaw, "the call and its result")
         if not flaw and self.world.edits:
@@ -108,14 +125,19 @@ class _Follower:
             flaw = flaw or ("" if whole else "the text that came back does not hash to its pin")
             self._did("load", "SKILL.md", result.line, flaw, "the hash of the text")
         else:
+            awaited = self.evidence.runtime == "claude" and self.evidence.record is not None
+            flaw = flaw or _NO_BODY * awaited
             self._did("load", "SKILL.md", result.line, flaw, "the call's success and the receipt's hash")
 
     def _body(self, body: SkillBody) -> None:
         """Claude Code prints what it loaded, which is better proof, or disproof, than the call's success."""
         last = next((deed for deed in reversed(self.history.deeds) if deed.kind == "load"), None)
         skill = self.skill
-        if not last or last.flaw or not skill or posixpath.basename(body.directory.rstrip("/")) != skill.name:
+        if not last or last.flaw not in ("", _NO_BODY) or not skill:
             return
+        if self.other_skills and posixpath.basename(body.directory.rstrip("/")) != skill.name:
+            return
+        last.flaw = ""
         text = body.text.replace("\r\n", "\n")
         forms = [text, text.rpartition("\nARGUMENTS: ")[0], text.replace(body.directory, "${CLAUDE_SKILL_DIR}")]
         if self.world.resolve(body.directory, self.cwd) != SKILL:
@@ -142,10 +164,10 @@ class _Follower:
 
     def _edit(self, path: str, call: Call) -> None:
         file, edits = self.world.files.get(path), call.arguments.get("edits")
-        text = file.text if file and file.exact else None
+        text = file.text.replace("\r\n", "\n") if file and file.exact and file.text else None
         for edit in edits if isinstance(edits, list) else [call.arguments]:
             fields = edit if isinstance(edit, dict) else {}
-            old, new = str(fields.get("old_string", "")), str(fields.get("new_string", ""))
+            old, new = (str(fields.get(key, "")).replace("\r\n", "\n") for key in ("old_string", "new_string"))
             most = -1 if fields.get("replace_all") else 1
             text = text.replace(old, new, most) if text and old and old in text else None
         if text is None:
@@ -161,9 +183,8 @@ class _Follower:
         read_only = record is not None and record.sandbox != "none"
         world.effects.failed = not result.ok and not result.task
         world.effects.refused = bool(re.search(_REFUSED, output)) if read_only else False
-        home = re.match(r"/root|/(Users|home)/[^/]+", self.history.workspace)
         cwd = posixpath.join(self.cwd, str(call.arguments.get("cwd") or "."))
-        shell = Shell(world, posixpath.normpath(cwd), {"HOME": home[0] if home else UNKNOWN}, self.shell.functions)
+        shell = Shell(world, posixpath.normpath(cwd), {"HOME": self.home}, self.shell.functions)
         try:
             if call.action == "script":
                 args = call.arguments.get("args")
@@ -176,7 +197,8 @@ class _Follower:
             world.effects.launches.clear()
         if self.evidence.runtime == "claude" and result.ok:  # its shell stays where the last good command left it
             reset = re.search(r"^Shell cwd was reset to (.+)$", output, re.M)
-            self.cwd = reset[1] if reset else shell.cwd
+            allowed = f"{shell.path('.')}/".startswith((SKILL, f"{self.history.path('.')}/"))
+            self.cwd = reset[1] if reset else shell.cwd if allowed else self.history.workspace
         world.name(FILE_NAME.findall(output[-4000:]) if world.effects.programs else (), printed=True)
         for name, reading in self.readings.items() if result.ok else ():
             self._printed(name, reading, result.line, output)
@@ -191,7 +213,7 @@ class _Follower:
         """The whole file counts whatever printed it. A part counts if the command says which lines it is."""
         pages = [(first, last) for file, first, last in self.world.effects.pages if file == name]
         whole = (pages or posixpath.basename(name) in self.call.target) and holds_pinned(output, reading.pin)
-        if whole or pages:
+        if pages or (whole and not holds_pinned(self.call.target, reading.pin)):  # not if the agent typed it
             deed = self._did("read", name, line, proof="the hash of the lines that came back")
             if not whole:
                 reading.add_printed(output, pages[0][0], pages[-1][1], deed.order)

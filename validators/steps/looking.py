@@ -36,6 +36,7 @@ def judge_look(
         attempts: list[tuple[Deed | None, str]] = []
         for deed in [*named, *others][:_MOST_CANDIDATES]:
             flaw = deed.flaw or (f"that was before {previous}" if deed.order < floor else "")
+            flaw = flaw or "it came back only after the model's last words" * (0 < history.answer < deed.line)
             best = deed, flaw or _image_flaw(evidence, deed, kept, current=deed.file_id == final, named=deed in named)
             if not best[1]:
                 break

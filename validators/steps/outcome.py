@@ -4,6 +4,8 @@ import posixpath
 import re
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from .world import UNKNOWN, Effects, Launch
 
 _CRASH = r"(?m)^[ \t]*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|throw )"
@@ -13,7 +15,8 @@ _TROUBLE = (
     r"|(?<!\b0 )\b(failed|FAILED)\b(?![:=] ?0\b)"
     r"|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]"
 )
-_COMPLAINT = r"(?<![\w./-])(?<!\b0 )(?<!\b[Nn]o )[Ee]rrors?(?![\w.]|[:=] ?0\b)"  # a handler may print a bare message
+# A handler may print a bare message.
+_COMPLAINT = r"(?<![\w./-])(?<!\b0 )(?<!\b[Nn]o )[Ee]rrors?(?![\w.]|[:=] ?(0|[Nn]one|\[\])| (?i:rate|bar|analysis))"
 _PREVIEW = r"Tool output exceeded \d+ characters; showing a preview only"  # Kimi 0.31
 _SHORTEST_PHRASE = 4
 _NO_OUTPUT = "Command executed successfully."  # Kimi's words for it
@@ -47,6 +50,10 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> s
         return ""
     if re.match(_PREVIEW, output):
         return "the stream holds only the start of the command's output, without its exit status"
+    if _was_said(place.otherwise, effects):
+        return f"the call succeeded, but its output shows a failure: {place.otherwise[:120]!r} ran"
+    if _was_said(place.then, effects):
+        place = replace(place, decisive=True)
     alone = effects.programs == 1
     signs = [*map(re.escape, launch.alarms), *[_COMPLAINT] * (launch.caught and alone)]
     caught = re.search("|".join(signs), output) if signs else None
@@ -66,9 +73,15 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> s
     if not ((place.heard and (place.shown or not prints)) or place.log in effects.shown):  # errors may go to stdout
         return f"{'a handler' if launch.caught else 'the command'} hides both the script's exit status and its errors"
     own = set(output.split("\n")) - {*echoed.split("\n"), "", _NO_OUTPUT}
-    if place.shown and closing and not own:
+    if place.shown and closing and (not own or (place.otherwise and not place.then)):
         return "the command hides the script's exit status, and the script's closing message never came"
     return ""
+
+
+def _was_said(command: str, effects: Effects) -> bool:
+    """Whether `command` is an `echo` whose words, which no other has, are in the output."""
+    said = re.fullmatch(r"""echo (["']?)([^"'$`\\\n]+)\1""", command)
+    return said is not None and said[2] in effects.output.split("\n") and effects.echoed.count(f"{said[2]}\n") <= 1
 
 
 def _status_told(echoed: list[str], output: str) -> str:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import ChainMap
+from fnmatch import fnmatchcase
 from typing import Any
 
 from msgspec import Struct
@@ -11,9 +12,9 @@ from tree_sitter import Node
 
 from .outcome import phrases
 from .syntax import child, code, parse, text
-from .values import Call, Instance, Scope, as_list, as_string
+from .values import Call, Instance, Scope, as_list, as_string, filled, is_known
 from .walker import Walker
-from .world import IMAGES, UNKNOWN, Launch, Place, stem
+from .world import IMAGES, SKILL, UNKNOWN, Launch, Place, stem
 
 _SAME_PATH = {"str", "String", "abspath", "realpath", "realpathSync", "normalize", "normpath", "fspath", "absolute"}
 _SAME_PATH |= {"as_posix", "fileURLToPath", "pathToFileURL", "expanduser", "toString"}
@@ -29,13 +30,15 @@ _CHECKED = {"check_call", "check_output", "execSync", "execFileSync"}
 _PASSES_ERRORS_ON = r"exit \( [^0)]|exitCode = [1-9]|\b(raise|throw|reject)\b"
 _KEEPS_A_NOTE = r"\+\+|(?<!const )(?<!let )(?<!var )\b\w+ \+?= |\b(push|append|traceback|exception)\b"
 _REQUIRE = object()
+_PROGRAMS, _LONGEST_LIST = (".js", ".cjs", ".py"), 64
+_CHECKS_STATUS = (
+    r"check_returncode|(returncode|\.status\b)(?s:.{0,120})(exit|raise|throw)\b|(assert|exit).{0,40}returncode"
+)
 
 
-class _Emptied(Struct):
-    """A file that was opened for writing, and what has been written to it."""
-
+class _Opened(Struct):
     path: str
-    text: str = ""
+    text: str | None = None  # what has been written to it, if opening emptied it
 
 
 class Program(Walker, kw_only=True):
@@ -62,30 +65,45 @@ class Program(Walker, kw_only=True):
     def _module(self, source: str, path: str, *, main: bool) -> Any:
         self.shell.world.spend(len(source) // 50 + 20)
         folder = posixpath.dirname(path) or self.shell.cwd
-        known = {"__dirname": folder, "__filename": path, "__file__": path, "__name__": "__main__" if main else path}
+        known: dict[str, Any] = {
+            "__dirname": folder,
+            "__filename": path,
+            "__file__": path,
+            "__name__": "__main__" if main else path,
+        }
         known |= {"import.meta.dirname": folder, "import.meta.url": path, "sys.argv": self.argv}
         known |= {"process.argv": ["node", *self.argv], "sys.executable": "python", "process.execPath": "node"}
-        scope: Scope = ChainMap(known | {"os.environ": self.shell.variables, "require.main": main, "module": True})
+        known |= dict.fromkeys(("os.environ", "process.env"), self.shell.variables | {"PWD": self.shell.cwd})
+        scope: Scope = ChainMap(known | {"require.main": main, "module": True})
         self.value(parse(source, self.language), scope)
         return scope.get("module.exports", scope)
 
     def load(self, name: str, scope: Scope) -> Any:
-        world, here = self.shell.world, scope["__dirname"]
+        here = scope["__dirname"]
         if self.language == "python":
             names = [posixpath.join(folder, f"{name.replace('.', '/')}.py") for folder in [*self._search, here]]
         else:
             name = name.removeprefix("file://")
             local = name.startswith((".", "/", UNKNOWN))
             folders = [here] if local else [f"{here}/node_modules", *filter(None, self._search)]
-            names = [posixpath.join(folder, name) + suffix for folder in folders for suffix in ("", ".js", ".cjs")]
+            names = [
+                posixpath.join(folder, name) + suffix
+                for folder in folders
+                for suffix in ("", ".js", ".cjs", "/index.js")
+            ]
         if (path := self.shell.find(names)) is None:
             if self.language == "python" or not name.startswith((".", "/")):
                 return None
             path = self.shell.path(names[0].removesuffix(".js") + ".js")
+        return self._loaded(path)
+
+    def _loaded(self, path: str) -> Any:
+        world = self.shell.world
         if path not in self._modules:
             self._modules[path] = launch = world.launch(path, self.place, [], self.shell.cwd)
             launch.imported, launch.program, launch.writes = True, self.argv[0], self._writes
             if (source := world.source(path)) is not None:
+                source = f"module.exports = {source}" if path.endswith(".json") else source
                 self._modules[path] = self._module(source, path, main=False)
         return self._modules[path]
 
@@ -144,6 +162,30 @@ class Program(Walker, kw_only=True):
                 return shell.variables.get(as_string(first)) or [*args, None, None][1]
             case "list" | "tuple" | "map" if call.dotted == call.name and args and isinstance(args[-1], list):
                 return args[-1] if len(args) == 1 or first is None else None  # such as map(str, words)
+            case "format" if isinstance(owner, str):
+                return filled(owner, r"\{\w*\}", [*args, *call.named.values()])
+            case "replace" | "replaceAll" if isinstance(owner, str) and len(args) > 1 and all(map(is_known, args)):
+                old, new, *once = map(str, args)
+                shell.world.spend((len(owner) + owner.count(old) * len(new)) // 100)
+                most = 1 if once or (self.language, call.name) == ("javascript", "replace") else -1
+                return owner.replace(old, new, most) if old in owner else None  # its escapes may be misread
+            case "read" | "read_text" | "readFileSync":
+                path = shell.path(owner.path if isinstance(owner, _Opened) else as_string(subject))
+                self._reads.append(path)
+                return file.text if (file := shell.world.files.get(path)) and file.exact else None
+            case "existsSync" | "exists" if isinstance(subject, str) and posixpath.splitext(subject)[1] in _PROGRAMS:
+                return None if UNKNOWN in subject else shell.find([subject]) is not None
+            case "includes" if isinstance(owner, list) and all(map(is_known, [*owner, first])):
+                return first in owner if owner is call.scope["process.argv"] else None  # other lists may have grown
+            case "append" | "push" | "extend" if isinstance(owner, list) and len(owner) < _LONGEST_LIST:
+                owner += as_list(first) or [None] if call.name == "extend" else args
+                return owner
+            case "glob" | "rglob" if isinstance(owner, str) and shell.path(owner).startswith(SKILL):
+                return [path for path in shell.world.below(shell.path(owner)) if fnmatchcase(path, f"*{first}")]
+            case "spec_from_file_location" if len(args) > 1:
+                return shell.path(as_string(args[1]))
+            case "module_from_spec" if isinstance(first, str):
+                return self._loaded(first)
             case "createRequire":
                 return _REQUIRE
             case "homedir" | "home":
@@ -155,7 +197,7 @@ class Program(Walker, kw_only=True):
             case _:
                 return None
 
-    def _perform(self, call: Call, first: str, subject: str) -> _Emptied | None:
+    def _perform(self, call: Call, first: str, subject: str) -> _Opened | None:
         shell, name, dotted, args = self.shell, call.name, call.dotted, call.args
         if name == "chdir":
             shell.cwd = shell.path(first)
@@ -169,21 +211,24 @@ class Program(Walker, kw_only=True):
             self._foreign = opened.foreign
         elif name == "run_path":
             shell.execute(["python", first, *map(as_string, as_list(call.scope["sys.argv"])[1:])], self.place)
-        elif args and _STARTS.fullmatch(dotted):
+        elif (args or "args" in call.named) and _STARTS.fullmatch(dotted):
             self._start(call)
         elif len(args) > 1 and ((moves := _MOVES.fullmatch(dotted)) or _COPIES.fullmatch(dotted)):
             shell.execute(["mv" if moves else "cp", first, as_string(args[1])], self.place)
+        elif name in ("rename", "replace") and isinstance(call.owner, str) and len(args) == 1:
+            shell.execute(["mv", subject, first], self.place)
         elif name in _WRITES or call.named.get("inplace") or (name in ("open", "ZipFile") and _opens_to_write(call)):
             self._write(path := shell.path(as_string(call.named.get("fileName") or subject)), call)
-            return _Emptied(path) if name == "open" and "w" in (*args, call.named.get("mode")) else None
-        elif name == "write" and isinstance(file := call.owner, _Emptied):
+            return _Opened(path, "") if name == "open" and "w" in (*args, call.named.get("mode")) else None
+        elif name == "write" and isinstance(file := call.owner, _Opened) and file.text is not None:
             file.text += first
             if UNKNOWN in file.text:
                 shell.world.alter(file.path, self.source)
             else:
                 shell.world.write(file.path, file.text)
-        elif name in ("open", "imread", "sharp", "glob", "readFile", "readFileSync", "read_bytes"):
+        elif name in ("open", "imread", "sharp", "glob", "readFile", "read_bytes"):
             self._reads.append(first if name == "glob" else subject)
+            return _Opened(subject) if dotted == "open" else None
         return None
 
     def _print(self, words: list[str], *, warns: bool) -> None:
@@ -209,9 +254,10 @@ class Program(Walker, kw_only=True):
             world.alter(path, self.source)
 
     def _start(self, call: Call) -> None:
-        name, named, (command, *rest) = call.name, call.named, call.args
+        name, named, (command, *rest) = call.name, call.named, call.args or [call.named["args"]]
         captured = "capture_output" in named or "stderr" in named or (name.startswith("spawn") and "stdio" not in named)
-        place = self.place if name in _CHECKED or named.get("check") is True else self.place.masked
+        checked = name in _CHECKED or named.get("check") is True or re.search(_CHECKS_STATUS, self.source)
+        place = self.place if checked else self.place.masked
         place = replace(place if self.said is None else place.maybe, heard=place.heard and not captured)
         shell = replace(self.shell.fork(), cwd=self.shell.path(as_string(named.get("cwd", "."))))
         if rest and isinstance(rest[0], list):

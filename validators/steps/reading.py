@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from ..skilltext import text_sha256
 
-_NUMBERED = re.compile(r"^ *(\d{1,7})(?:[\t→](.*?))?\r?$", re.M)
+_NUMBERED = re.compile(r"^ *(\d{1,7})(?:[\t→:](.*?))?\r?$", re.M)
+_NOTE = r"\A<system>[^<]*</system>|<system>[^<]*</system>\s*\Z"  # a runtime's, on the first or last line
 _MOST_LINES_AROUND, _MOST_PAGES = 30, 5
 
 
@@ -45,11 +46,13 @@ class Reading(Struct):
     printed: list[tuple[str, int]] = []  # the last pages that came with no numbers, each with its order
 
     def add_numbered(self, page: str, order: int) -> None:
+        page = re.sub(_NOTE, "", page) if "<system" in page else page
         self.lines |= {int(number): (line, order) for number, line in _NUMBERED.findall(page)}
 
     def add_printed(self, output: str, first: int, last: int | None, order: int) -> None:
-        if 2 * len(re.findall(r"^ *\d+\t", output, re.M)) > output.count("\n"):  # cat -n, perhaps amid other output
+        if 2 * len(re.findall(r"^ *\d+[\t:]", output, re.M)) > output.count("\n"):  # cat -n, perhaps amid other output
             return self.add_numbered(output, order)
+        output = re.sub(r"\A( *\d+ )+\S+\.\w+\n", "", output)  # what `wc` said of it
         self.printed = [*self.printed, (output.strip("\n"), order)][-_MOST_PAGES:]
         if whole := self._joined():
             self.lines = {number: (line, whole[1]) for number, line in enumerate(whole[0].split("\n"), 1)}

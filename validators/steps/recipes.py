@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
-from .shell import Shell
+from .shell import Outcome, Shell
 from .words import after_options
 from .world import UNKNOWN, Place
 
@@ -16,13 +16,16 @@ _SETTING = r"(?m)^(export +)?(\w+) *[:?]?= *(.*)"
 _ONLY_ASKS = r"-[a-z]*[nqtvh][a-z]*|--(dry-run|just-print|question|touch|version|help)"
 
 
-def package_script(shell: Shell, args: list[str]) -> str | None:
-    operands = [arg for arg in args if not arg.startswith("-") and arg not in ("run", "run-script")]
+def run_package_script(shell: Shell, args: list[str], place: Place) -> Outcome | None:
+    folder = next((value for option, value in pairwise(args) if option in ("--prefix", "--cwd", "-C")), "")
+    shell = replace(shell.fork(), cwd=shell.path(folder))
     try:
-        script = json.loads(shell.world.source(shell.path("package.json")) or "")["scripts"][operands[0]]
-    except (ValueError, LookupError, TypeError):
+        name, *rest = (arg for arg in args if not arg.startswith("-") and arg not in ("run", "run-script", folder))
+        scripts = json.loads(shell.world.source(shell.path("package.json")) or "")["scripts"]
+        stages = scripts.get(f"pre{name}"), " ".join([scripts[name], *rest]), scripts.get(f"post{name}")
+    except (ValueError, LookupError, TypeError, AttributeError):
         return None
-    return " ".join([str(script), *operands[1:]])
+    return shell.run(" && ".join(f"({stage}\n)" for stage in stages if stage), place)
 
 
 def run_for_each(shell: Shell, name: str, args: list[str], place: Place, items: str) -> None:
@@ -42,7 +45,7 @@ def run_for_each(shell: Shell, name: str, args: list[str], place: Place, items: 
 
 
 def run_make(shell: Shell, args: list[str], place: Place) -> None:
-    """Follows explicit rules and plain variables."""
+    """Follows explicit rules, pattern rules and plain variables."""
     world, options = shell.world, dict(pairwise(args))
     shell = replace(shell.fork(), cwd=shell.path(options.get("-C", ".")), options=set())
     makefile = shell.find([options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"])
@@ -68,10 +71,16 @@ def run_make(shell: Shell, args: list[str], place: Place) -> None:
             rules[target] = before[0] + expand(needs).split(), before[1] + f"{inline}{lines}".split("\n")
 
     def recipe(target: str) -> Iterator[tuple[str, str]]:
-        needs, lines = rules.pop(target, ([], []))
+        (needs, lines), stem = rules.pop(target, ([], [])), ""
+        world.spend(50 + len(rules))
+        for pattern in [] if "".join(lines).strip() else [name for name in rules if "%" in name and name != "%"]:
+            if found := re.fullmatch("(.+)".join(map(re.escape, pattern.split("%", 1))), target):
+                stem, lines = found[1], rules[pattern][1]
+                needs = [need.replace("%", stem) for need in rules[pattern][0]] + needs
+                break
         for need in needs:
             yield from recipe(need)
-        automatic = {"@": target, "<": "".join(needs[:1]), "^": " ".join(needs)}
+        automatic = {"@": target, "*": stem, "<": "".join(needs[:1]), "^": " ".join(needs)}
         yield from ((target, expand(line.strip(), **automatic)) for line in lines if line.strip())
 
     goals = [arg for arg in args if re.fullmatch(r"[^-=\d][^=]*", arg) and arg not in map(options.get, ("-C", "-f"))]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from .world import IMAGES, UNKNOWN, Place, TooIntricate, World
 _MAX_DEPTH, _MAX_ROUNDS = 12, 40
 _PLAIN = re.compile(r"[\w./=:,+-]+")  # a word that no expansion changes
 _PASSES_TEXT_ON = re.compile(r"(tail|head(?! +-(n ?)?\d\b)|cat|tee|sed -n \S+p\S?)(\s[^>]*)?$|grep +-\w*v")
+_BRACES = r"([^{]*)\{([^{},]*,[^{}]*)\}(.*)"
 _FAILS = r"(^|[;{(\n])\s*(false|(exit|return)( +([1-9]\d*|\$\?))?)[\s;})]*$"
 _QUIET_TEST = re.compile(r"(\[|!|\(\(|(test|grep|cmp|diff|which|type|command)\b)|.*(2|&)> */dev/null|.*/dev/null 2>&1")
 
@@ -107,10 +109,11 @@ class Shell(Struct):
             if self.exited or (operator, ok) in (("&&", False), ("||", True)):
                 continue
             skippable = operator == "||" and ok is None
-            rescued = any(later[0].operator == "||" and not re.search(_FAILS, text(later[-1].node)) for later in rest)
+            fallbacks = (text(later[-1].node) for later in rest if later[0].operator == "||")
+            rescue = next((fallback for fallback in fallbacks if not re.search(_FAILS, fallback)), "")
             then = text(rest[0][0].node) if rest and rest[0][0].operator == "&&" else "" if rest else place.then
-            here = replace(place, sure=sure, decisive=place.decisive and not rescued, then=then)
-            here = replace(here, told=False) if rescued else here
+            here = replace(place, sure=sure, then=then)
+            here = replace(here, decisive=False, told=False, otherwise=rescue) if rescue else here
             outcome = self.pipeline(pipeline, here.maybe if skippable else here)
             settles = ok is not None or outcome.ok is (operator == "||")
             ok, output = outcome.ok if settles else None, output if skippable and output else output + outcome.output
@@ -193,10 +196,20 @@ class Shell(Struct):
                 for index, value in enumerate(values, 1):
                     self.variables[text(child(node, "variable"))] = value
                     self.block(node.children_by_field_name("body"), place if index == len(values) else place.masked)
+            case "while_statement" if stdin and (
+                reads := re.match(r"while (IFS= )?read (-r )?(\w+)\s*[;\n]", text(node))
+            ):
+                for self.variables[reads[3]] in stdin.splitlines()[:_MAX_ROUNDS]:
+                    self.block(node.children_by_field_name("body"), place.maybe)
             case "while_statement":
                 ok = self.block(node.children_by_field_name("condition"), place.masked).ok
                 if ok is not (node.children[0].type == "until"):
                     self.block(node.children_by_field_name("body"), place.maybe)
+            case "case_statement" if UNKNOWN not in (value := self.expand(parts(node)[:1], place) or [""])[0]:
+                for item in parts(node)[1:]:
+                    patterns = item.children_by_field_name("value")
+                    if any(fnmatchcase(value[0], self.word(pattern, place)) for pattern in patterns):
+                        return self.block([part for part in item.children if part not in patterns], place)
             case "test_command":
                 return Outcome(None, "")
             case _:  # a case, or something that the grammar could not place
@@ -222,6 +235,8 @@ class Shell(Struct):
             value, raw = self.word(node, place), text(node)
             if raw == '"$@"' or (raw.startswith("$") and "'" not in raw and '"' not in raw):
                 expanded += value.split()
+            elif "{" in raw and raw[-1] not in "\"'" and (braces := re.fullmatch(_BRACES, value)):
+                expanded += [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
             elif "*" in value and raw[-1] not in "\"'":
                 expanded += self.world.glob(value, self.cwd) or [value]
             else:
@@ -232,7 +247,8 @@ class Shell(Struct):
         then = next((index for index, node in enumerate(nodes) if node.type == "then"), 0)
         others = [node for node in nodes if node.type in ("elif_clause", "else_clause")]
         body = [node for node in nodes[then:] if node not in others]
-        ok = self.block(nodes[:then], place.masked).ok if then else True
+        follows = next((text(node) for node in body if node.is_named), "")
+        ok = self.block(nodes[:then], replace(place.masked, then=follows)).ok if then else True
         if ok is None and others and re.search(_FAILS, text(others[-1]).replace("else", ";", 1)) and len(others) == 1:
             ok = True  # the other branch would have failed the call
         if ok is not False:
@@ -286,6 +302,10 @@ def _flatten(node: Node, operator: str = "") -> list[_Item]:
                 operator = part.type
             elif part.type != "comment":
                 items += _flatten(part, operator)
+    elif node.type == "if_statement" and text(node).startswith("if ! ") and re.search(_FAILS, text(parts(node)[-1])):
+        first, *rest = _flatten(parts(node)[0])  # `if ! X; then exit 1; fi` is `X || exit 1`
+        if first.node.type == "negated_command" and not rest and parts(node)[-1].type == "command":
+            items = [_Item(operator, parts(first.node)[0], first.redirects), _Item("||", parts(node)[-1])]
     elif node.type == "redirected_statement":
         body = child(node, "body")
         items = _flatten(body, operator) if body else []

@@ -5,6 +5,7 @@ import re
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
+from .sed import edited
 from .shell import Outcome, Shell
 from .words import unescape
 from .world import SKILL, UNKNOWN, Place
@@ -19,8 +20,6 @@ _EDITOR = r"ed|ex|n?vim?|nano|emacs|sd|rpl|sponge|\w+2(dos|unix)|prettier|black|
 _EDITS = r"--(write|fix|in-?place|replace)|format|.*\.(pl|rb|php)"  # an option, or a script that is not followed
 _CHANGES_FILES = r"\b(g?sed|perl) -\w*i|-delete|--write|--fix|\b(apply|rm|truncate|checkout|switch|pull)\b"
 _IN_PLACE = r"-[a-zA-Z]*i.*|--in-place.*|inplace"
-_SUBSTITUTION = r"s(.)((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1(g?)"
-_LITERAL = r"(?:\\[^(){}+?|\w]|[^\\*\[^$])+"
 
 
 def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: str | None) -> Outcome:
@@ -34,6 +33,8 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
             return Outcome(True, said)
         case "realpath" | "readlink" if paths:
             return Outcome(None, paths[-1])
+        case "ls" if operands and all(path in world.files for path in paths) and operands == args:
+            return Outcome(None, "\n".join(operands))
         case "dirname" if operands:
             return Outcome(True, posixpath.dirname(operands[0]) or ".")
         case "which" | "command" if operands:
@@ -43,13 +44,15 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
                 world.write(path, stdin, append="-a" in args)
             return Outcome(None, stdin or UNKNOWN)
         case "cp" | "mv" | "install" | "rsync" | "ln" if operands:
-            _transfer(shell, name, args, operands)
+            _transfer(shell, name, args, operands, place)
         case "rm" | "unlink":
             for operand in operands:
                 world.remove(shell.path(operand, follow=operand.endswith("/")))
         case "sed" | "gsed" | "perl" | "awk" | "ruby" if any(re.fullmatch(_IN_PLACE, arg) for arg in args):
             _edit_in_place(shell, name, args)
         case "cat" | "head" | "tail" | "sed" | "awk" | "nl" | "less" | "more":
+            return _show(shell, name, args, place, stdin)
+        case "grep" if operands[:1] in ([""], ["^"]):
             return _show(shell, name, args, place, stdin)
         case "truncate" | "shred":
             for path in paths:
@@ -61,9 +64,11 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
         case "convert" | "magick" | "gm" | "montage" | "ffmpeg" | "pdftoppm" if not {"identify", "mogrify"} & {*args}:
             world.start_program(args)
             world.redraw([*paths] if len(paths) > 1 and not re.search(r"[:-]$", args[-1]) else [])
-        case "find" if paths and "-name" in args[:-1] and not {"-exec", "-delete"} & set(args):
-            pattern = args[args.index("-name") + 1]
+        case "find" if paths and args.count("-name") == 1 and not {"-exec", "!", "-not"} & set(args):
+            pattern = "".join(_values(args, "-name"))
             found = [path for path in world.below(paths[0]) if fnmatchcase(posixpath.basename(path), pattern)]
+            for path in found if "-delete" in args else ():
+                world.remove(path)
             return Outcome(None, "\n".join(found) or UNKNOWN)
         case "find" | "xargs" | "git" | "patch" if not {"__pycache__", "*.pyc", "node_modules"} & set(args):
             how = " ".join([*args, stdin or ""])
@@ -109,7 +114,7 @@ def _echo(name: str, args: list[str]) -> str:
     return "".join(piece + value for given in rounds for piece, value in zip(pieces, [*given, ""], strict=True))
 
 
-def _transfer(shell: Shell, name: str, args: list[str], operands: list[str]) -> None:
+def _transfer(shell: Shell, name: str, args: list[str], operands: list[str], place: Place) -> None:
     world = shell.world
     operands = [*operands[1:], operands[0] + "/"] if "-t" in args else operands
     *sources, target = operands if len(operands) > 1 else [*operands, "."]
@@ -122,6 +127,9 @@ def _transfer(shell: Shell, name: str, args: list[str], operands: list[str]) -> 
         contents = source.endswith("/.") or (name == "rsync" and source.endswith("/"))
         leaf = posixpath.basename(source.rstrip("/"))
         destination = f"{real}/{leaf}" if into and not contents and not replaces_link else real
+        doubted = "-n" in args or not place.sure or f"{name}: " in world.effects.output
+        if doubted and world.origin(shell.path(source)) and world.source(destination):
+            continue  # the agent's own file may have stayed in its place
         if name != "ln":
             world.copy(shell.path(source, follow=name != "mv"), destination, move=name == "mv")
             continue
@@ -134,26 +142,17 @@ def _edit_in_place(shell: Shell, name: str, args: list[str]) -> None:
     scripts = _values(args, r"-\w*e")
     operands = [arg for arg in args if arg and not arg.startswith("-") and arg not in (*scripts, "inplace")]
     scripts, files = (scripts, operands) if scripts else (operands[:1], operands[1:])
+    options = {letter for arg in args if re.match(r"-\w", arg) for letter in arg.partition("i")[0]}
+    script = "\n".join(scripts)
+    follows = not options & {"n", "z", "0"} and (name.endswith("sed") or (name == "perl" and "$" not in script))
     for path in map(shell.path, files):
         file = shell.world.files.get(path)
-        edited = _substitute(file.text, scripts) if file and file.exact and file.text and name != "awk" else None
-        if edited is None:
-            shell.world.alter(path, " ".join(scripts))
+        source = file.text if file and file.exact and follows else None
+        shell.world.spend(len(source or "") * len(script) // 2000)
+        if source and (text := edited(source, script, extended=name == "perl" or bool(options & {"E", "r"}))):
+            shell.world.write(path, text)
         else:
-            shell.world.write(path, edited)
-
-
-def _substitute(source: str, scripts: list[str]) -> str | None:
-    """The result of `s/old/new/` commands whose patterns are plain text. None for any other script."""
-    for script in scripts:
-        command = re.fullmatch(_SUBSTITUTION, script)
-        if not command or not re.fullmatch(_LITERAL, command[2]) or "&" in command[3]:
-            return None
-        old, new, most = unescape(command[2]), unescape(command[3]), -1 if command[4] else 1
-        if old not in source or source.count(old) * len(new) > 2**20:
-            return None
-        source = "\n".join(line.replace(old, new, most) for line in source.split("\n"))
-    return source
+            shell.world.alter(path, script)
 
 
 def _show(shell: Shell, name: str, args: list[str], place: Place, stdin: str | None) -> Outcome:
@@ -173,6 +172,8 @@ def _show(shell: Shell, name: str, args: list[str], place: Place, stdin: str | N
     if not paths and stdin is not None and world.effects.pages and (first, last) != (1, None):  # cat FILE | sed -n
         origin, offset, _ = world.effects.pages[-1]
         world.effects.pages[-1] = origin, offset + first - 1, last and offset + last - 1
+    if most and stdin and not paths:
+        return Outcome(None, "\n".join(stdin.split("\n")[:last]))
     if name != "cat" or len(paths) != len(args):
         return Outcome()
     output = "".join(world.source(path) or UNKNOWN for path in paths) if paths else stdin or ""

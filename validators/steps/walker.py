@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, repeat
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,9 +17,9 @@ from tree_sitter import Node
 
 from .shell import Shell
 from .syntax import child, parts, text
-from .values import Call, Function, Instance, Scope, as_list, as_string, attribute
+from .values import Call, Function, Instance, Outside, Scope, as_list, as_string, attribute, filled, is_known
 from .words import unescape
-from .world import UNKNOWN, Launch
+from .world import Launch
 
 _FUNCTIONS = {"function_declaration", "function_definition", "function_expression", "arrow_function", "lambda"}
 _FUNCTIONS |= {"generator_function_declaration", "method_definition"}
@@ -29,6 +30,12 @@ _MOST_ROUNDS, _MOST_ITEMS = 4, 16
 _LOADER = re.compile(r"(require\.cache|sys\.modules|.*\._cache)\[|.*\.(_load|prototype\.require)$")
 _COPIER = re.compile(r"copy\w*|cpSync|move|rename\w*")
 _EXITS = re.compile(rb"(return|throw|raise)\b|(process\.|sys\.|os\._)?(exit|quit)\(")
+
+
+class _Left(Struct):
+    """A branch that was surely taken left the block."""
+
+    value: Any
 
 
 class Walker(Struct, kw_only=True):
@@ -65,7 +72,7 @@ class Walker(Struct, kw_only=True):
                 return string
             case "string_fragment" | "string_content" | "escape_sequence":
                 return unescape(text(node))
-            case "array" | "list" | "tuple":
+            case "array" | "list" | "tuple" | "expression_list":
                 return [item for part in inner for item in self._items(part, scope)]
             case "list_comprehension" | "generator_expression" if len(inner) == 2:
                 return self._comprehension(inner[0], inner[1], scope.new_child())
@@ -84,8 +91,8 @@ class Walker(Struct, kw_only=True):
             case "as_pattern":  # with open(...) as file
                 self._bind(inner[-1], self.value(inner[0], scope), scope)
             case "update_expression" | "augmented_assignment_expression" | "augmented_assignment":
-                self.value(inner[-1], scope)
-                self._bind(inner[0], None, scope, declare=False)
+                value = self._binary(inner, text(child(node, "operator")).removesuffix("="), scope)
+                self._bind(inner[0], value, scope, declare=False)
             case "unary_expression" | "not_operator":
                 truth = self.value(inner[0], scope)
                 return not truth if isinstance(truth, bool) and text(node).startswith(("!", "not")) else None
@@ -102,7 +109,13 @@ class Walker(Struct, kw_only=True):
                 truth = self.value(child(node, "condition"), scope)
                 taken = self.value(child(node, "consequence", "body"), scope) if truth is not False else None
                 others = node.children_by_field_name("alternative") if truth is not True else []
-                return [taken, *(self.value(other, scope) for other in others)][-1 if truth is False else 0]
+                values = [taken, *(self.value(other, scope) for other in others)]
+                value = values[-1] if truth is False else taken or values[-1]
+                if kind == "ternary_expression":
+                    return value
+                return _Left(value) if truth is True and _ends(child(node, "consequence")) else None
+            case "conditional_expression":
+                return self.value(inner[2 if self.value(inner[1], scope) is False else 0], scope)
             case "for_in_statement" | "for_statement" if child(node, "right"):
                 items = self.value(child(node, "right"), scope)
                 for item in [] if text(child(node, "right")) == "[]" else _rounds(items):
@@ -124,11 +137,14 @@ class Walker(Struct, kw_only=True):
         return None
 
     def _block(self, statements: list[Node], scope: Scope) -> Any:
-        for statement in statements:  # JavaScript hoists its functions
-            if statement.type == "function_declaration":
+        for statement in statements:  # JavaScript hoists its functions, and others exist by the time they are called
+            declared = child(parts(statement)[0], "value") if statement.type == "lexical_declaration" else None
+            if statement.type == "function_declaration" or (declared and declared.type in _FUNCTIONS):
                 self.value(statement, scope)
         for statement in statements:
             value = self.value(statement, scope)
+            if isinstance(value, _Left):
+                return value.value
             if (statement.type == "try_statement" and value is not None) or _EXITS.match(statement.text or b""):
                 return value
         return None
@@ -174,6 +190,10 @@ class Walker(Struct, kw_only=True):
             for part in parts(target):
                 self._bind(child(part, "value") or part, attribute(value, text(child(part, "key") or part)), scope)
             return
+        if target is not None and target.type in ("array_pattern", "pattern_list", "tuple_pattern"):
+            for part, item in zip(parts(target), chain(as_list(value), repeat(None)), strict=False):
+                self._bind(part, item, scope)
+            return
         name = text(target)
         home = scope.maps[0] if declare else next((names for names in scope.maps if name in names), scope.maps[-1])
         old = home.get(name)
@@ -186,7 +206,7 @@ class Walker(Struct, kw_only=True):
             return scope[whole]
         owner, name = self.value(child(node, "object"), scope), text(child(node, "property", "attribute"))
         if text(child(node, "object")) == "process.env":
-            return self.shell.variables.get(name, False)
+            return scope["process.env"].get(name, False)
         if isinstance(owner, str):
             parents = [*map(str, PurePosixPath(self.shell.path(owner)).parents)] or ["/"]
             return {"parent": parents[0], "parents": parents, "href": owner, "pathname": owner}.get(name)
@@ -199,8 +219,10 @@ class Walker(Struct, kw_only=True):
         right = self.value(operands[-1], scope)
         if operator in ("<", ">") and all(text(operand).isdecimal() for operand in operands):
             return (float(text(operands[0])) < float(text(operands[-1]))) == (operator == "<")
-        if operator in ("==", "===") and left is not None and right is not None:
-            return None if UNKNOWN in f"{left}{right}" else left == right
+        if operator in ("==", "===", "!=", "!==") and all(map(is_known, (left, right))):
+            return (left == right) == operator.startswith("=")
+        if operator == "%" and isinstance(left, str):
+            return filled(left, "%[sd]", right if isinstance(right, list) else [right])
         if operator == "+" and isinstance(left, list) and isinstance(right, list):
             self.shell.world.spend(len(left) + len(right))
             return left + right
@@ -220,6 +242,9 @@ class Walker(Struct, kw_only=True):
             function = attribute(owner, name) if name not in ("then", "catch") else None
         else:
             name, function = dotted, self.value(callee, scope)
+        if isinstance(outside := function or owner, Outside):  # called by its own name, whatever it was imported as
+            dotted = outside.name if function else f"{outside.name}.{name}"
+            name = dotted.rpartition(".")[2]
         given, args, named = parts(child(node, "arguments")), [], {}
         for part in given:
             if part.type == "keyword_argument":
@@ -277,7 +302,13 @@ class Walker(Struct, kw_only=True):
         for imported in node.children_by_field_name("name"):
             name = text(child(imported, "name") or imported)
             module = self.load(f"{package}.{name}".strip("."), scope) or attribute(self.load(package, scope), name)
-            scope[text(child(imported, "alias")) or name] = module
+            scope[text(child(imported, "alias")) or name] = module or Outside(f"{package}.{name}".strip("."))
+
+
+def _ends(branch: Node | None) -> bool:
+    """Whether it leaves with success. One that leaves with a failure would have shown in the exit status."""
+    last = (parts(branch) or [None])[-1] if branch and branch.type in _BLOCKS else branch
+    return bool(last and re.match(r"return\b|\S*exit\(0?\)", text(last)))
 
 
 def _rounds(items: Any) -> list[Any]:

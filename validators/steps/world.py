@@ -42,6 +42,7 @@ class Place(Struct, frozen=True):
     told: bool = False  # the next command prints its exit status
     log: str = ""  # the file that takes its errors instead
     then: str = ""  # the command that runs only if it succeeds
+    otherwise: str = ""  # the one that runs only if it fails, and hides that
 
     @property
     def masked(self) -> "Place":

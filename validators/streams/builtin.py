@@ -73,10 +73,10 @@ class BuiltinReader(Reader):
                 if event.text:
                     yield Said(self.line, event.text)
                 for made in event.calls:
-                    call = self.call(made.id, made.name, parse_arguments(made.arguments))
-                    if made.name in ("read_skill_file", "run_skill_script"):
-                        call.skill = str(call.arguments.get("name") or "?")
-                    yield call
+                    for call in self.call(made.id, made.name, parse_arguments(made.arguments)):
+                        if made.name in ("read_skill_file", "run_skill_script"):
+                            call.skill = str(call.arguments.get("name") or "?")
+                        yield call
             case ResultLine():
                 yield Result(self.line, self.answered(event.id), event.ok, event.text, event.image)
             case EndLine():

@@ -11,6 +11,7 @@ from .reader import Reader, decode
 
 _SKILL_BODY = r"(?s)Base directory for this skill: ([^\r\n]*)\s*(.*)"
 _BACKGROUND = r"Command (?:running in|.{0,80}?(?:moved to|backgrounded)).{0,40}?\bID:? ?([\w-]+)"
+_TASK_ID = r"<task-id>([\w-]+)</task-id>"
 _TASK_STATUS = r"<status>(completed|failed|killed)</status>"
 _TASK_EXIT = r"<exit_code>(-?\d+)</exit_code>"
 
@@ -32,8 +33,8 @@ class _Block(Struct):
 
 
 class _Usage(Struct):
-    input_tokens: int = 0
-    output_tokens: int = 0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
     cache_read_input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
 
@@ -44,7 +45,8 @@ class _Message(Struct):
     usage: _Usage | None = None
 
 
-class _ShellDetails(Struct):
+class _Details(Struct):
+    success: bool = True
     interrupted: bool = False
     backgroundTaskId: str | None = None
 
@@ -56,7 +58,7 @@ class _Kind(Struct):
 
 class _Line(_Kind):
     message: _Message | str | None = None
-    tool_use_result: Raw = Raw()  # repeats an image, so it is decoded only for a command
+    tool_use_result: Raw = Raw()  # repeats an image, so it is decoded only for a command or a skill
     cwd: str = ""
     model: str = ""
     claude_code_version: str = ""
@@ -66,6 +68,7 @@ class _Line(_Kind):
     result: str | None = None
     error: Any = None
     error_status: int | None = None
+    api_error_status: Any = None
     task_id: str = ""
     status: Any = None
     summary: str = ""
@@ -107,20 +110,20 @@ class ClaudeReader(Reader):
                 yield TaskEnd(self.line, event.task_id, ok)
             case "result", _:  # an API error has the subtype "success"
                 ok = not event.is_error and event.subtype == "success" or (event.is_error, event.subtype) == (False, "")
-                yield End(self.line, ok, event.result or event.subtype)
+                yield End(self.line, ok and not event.api_error_status, event.result or event.subtype)
             case _:
                 pass  # progress, hooks, rate limits: nothing in them can prove a step
 
     def _assistant(self, message: _Message) -> Iterator[Event]:
         if (usage := message.usage) and (message.id is None or message.id != self._message_id):  # sent per block
             cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
-            yield Tokens(self.line, usage.input_tokens + cached, usage.output_tokens)
+            yield Tokens(self.line, (usage.input_tokens or 0) + cached, usage.output_tokens or 0)
         self._message_id = message.id
         for block in _blocks(message.content):
             if block.type == "text":
                 yield Said(self.line, block.text)
             elif block.type == "tool_use":
-                yield self.call(block.id, block.name, block.input if isinstance(block.input, dict) else {})
+                yield from self.call(block.id, block.name, block.input if isinstance(block.input, dict) else {})
 
     def _user(self, event: _Line) -> Iterator[Event]:
         assert isinstance(event.message, _Message)
@@ -129,6 +132,8 @@ class ClaudeReader(Reader):
                 yield from self._result(block, event.tool_use_result)
             elif block.type == "text" and (body := re.match(_SKILL_BODY, block.text)):
                 yield SkillBody(self.line, body[1], body[2])
+            elif block.text.startswith("<task-notification>") and (task := re.search(_TASK_ID, block.text)):
+                yield TaskEnd(self.line, task[1], "<status>completed<" in block.text)
 
     def _result(self, block: _Block, details: Raw) -> Iterator[Event]:
         call, parts = self.answered(block.tool_use_id), _blocks(block.content)
@@ -138,13 +143,14 @@ class ClaudeReader(Reader):
             None,
         )
         failed = block.is_error or text.startswith("<tool_use_error>")
-        failed = failed or (block.is_error is None and text.startswith("Exit code "))
+        failed = failed or (block.is_error is None and text.startswith(("Exit code ", "Unknown skill")))
         result = Result(self.line, call, not failed, text, image)
-        if call.action == "shell" and result.ok:
-            shell = decode(details, _ShellDetails) if bytes(details)[:1] == b"{" else _ShellDetails()
+        if call.action in ("shell", "skill") and result.ok:
+            more = decode(details, _Details) if bytes(details)[:1] == b"{" else _Details()
             moved = re.match(_BACKGROUND, text)
-            result.task = shell.backgroundTaskId or (moved[1] if moved else None)
-            result.ok = not (result.task or shell.interrupted or call.arguments.get("run_in_background"))
+            result.task = more.backgroundTaskId or (moved[1] if moved else None)
+            unfinished = result.task or more.interrupted or call.arguments.get("run_in_background")
+            result.ok = more.success and not unfinished
         yield result
         if call.action == "poll" and result.ok and (status := re.search(_TASK_STATUS, text.partition("<output>")[0])):
             code = re.search(_TASK_EXIT, text)

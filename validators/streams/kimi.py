@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError
 
 from .events import Call, End, Event, Result, Retry, Said, Start, TaskEnd
 from .reader import Reader, decode, parse_arguments
@@ -22,9 +22,11 @@ _WORKED = {
     "Write": _CHANGED,
     "Edit": _CHANGED,
 }
-_REFUSED = re.compile(r'Invalid args for tool |Tool "[^"]*" (not found|was not run|failed|was (denied|blocked))')
+_REFUSED = re.compile(
+    r'Invalid args for tool |Tool "[^"]*" (not found|was not run|failed|was (denied|blocked|rejected))'
+)
 _COMMAND_FAILED = re.compile(
-    r"(?<![\"'`])Command (failed with exit code|killed by timeout|cannot be empty)|Process exited with code [^0]"
+    r"(?<![\"'`])Command (failed with exit code|killed by|timed out|cannot be empty)|Process exited with code [^0]"
     r"|Command failed with exit code: -?\d+\.?\s*\Z"
     r"|^(Interrupted by user|Aborted before command started|description is required when)",
     re.M,
@@ -41,8 +43,8 @@ class _Url(Struct):
 class _Part(Struct):
     type: str
     text: str = ""
-    imageUrl: _Url | None = None
-    image_url: _Url | None = None
+    imageUrl: _Url | str | None = None
+    image_url: _Url | str | None = None
 
 
 class _Function(Struct):
@@ -55,15 +57,19 @@ class _ToolCall(Struct):
     function: _Function
 
 
-class _Line(Struct):
+class _Kind(Struct):
     role: str
-    type: str = ""
+    type: str | None = None
+
+
+class _Line(_Kind):
     content: str | list[_Part] | None = None
     tool_calls: list[_ToolCall] | None = None
-    tool_call_id: str = ""
+    tool_call_id: str | None = None
+    is_error: bool | None = None
     version: str = ""
     status_code: int | None = None
-    error_message: str = ""
+    error_message: str | None = None
 
 
 class KimiReader(Reader):
@@ -83,7 +89,12 @@ class KimiReader(Reader):
         self._running: dict[str, Call] = {}  # commands in the background, whose result may come a second time
 
     def interpret(self, line: bytes) -> Iterator[Event]:
-        event = decode(line, _Line)
+        try:
+            event = decode(line, _Line)
+        except ValidationError:  # notices that prove nothing may use our fields' names for other things
+            if decode(line, _Kind).role != "meta":
+                raise
+            return
         match event.role, event.type:
             case "assistant", _:
                 if text := _text(event.content):
@@ -91,15 +102,13 @@ class KimiReader(Reader):
                 for made in event.tool_calls or ():
                     given = made.function.arguments or {}
                     arguments = parse_arguments(given) if isinstance(given, str) else given
-                    queued = self.waiting.get(made.id)  # a call that had to wait for others is announced again
-                    if not (queued and (queued.name, queued.arguments) == (made.function.name, arguments)):
-                        yield self.call(made.id, made.function.name, arguments)
+                    yield from self.call(made.id, made.function.name, arguments)
             case "tool", _:
                 yield from self._result(event)
             case "meta", "system.version":
                 yield Start(self.line, event.version)
             case "meta", "turn.step.retrying":
-                yield Retry(self.line, event.status_code, event.error_message)
+                yield Retry(self.line, event.status_code, event.error_message or "")
             case "meta", "session.resume_hint":  # printed only when the turn ended well
                 yield End(self.line, True)
             case "meta" | "user" | "system", _:
@@ -108,7 +117,7 @@ class KimiReader(Reader):
                 raise ValueError("it has an unknown role")
 
     def _result(self, event: _Line) -> Iterator[Event]:
-        id, content = event.tool_call_id, event.content
+        id, content = event.tool_call_id or "", event.content
         call = self._running.pop(id) if id in self._running and id not in self.waiting else self.answered(id)
         if (
             call.action in ("look", "read")
@@ -120,7 +129,7 @@ class KimiReader(Reader):
         result = Result(self.line, call, not _REFUSED.match(text), text)
         urls = [part.imageUrl or part.image_url for part in content] if isinstance(content, list) else []
         if call.action == "look" or any(urls):  # Kimi can be set to read images with the tool for text
-            result.image = next((_image(url.url) for url in urls if url), None)
+            result.image = next((_image(url if isinstance(url, str) else url.url) for url in urls if url), None)
             result.ok = result.image is not None
         elif call.name in _WORKED:
             result.ok = bool(re.match(_WORKED[call.name], text))
@@ -129,8 +138,9 @@ class KimiReader(Reader):
             if status and (task or status).start() == 0 and status[1] != "completed":
                 result.ok, result.task = False, task[1] if task else id
                 self._running[id] = call
-            elif _COMMAND_FAILED.search(text, max(0, len(text) - 1500)):
+            elif _COMMAND_FAILED.search(_ending(text)):
                 result.ok = False
+        result.ok = result.ok and not event.is_error
         yield result
         if call.action == "poll" and (status := _STATUS.search(text)) and status[1] not in ("running", "stopping"):
             code, task = _EXIT_CODE.search(text), _TASK.search(text)
@@ -140,6 +150,12 @@ class KimiReader(Reader):
 
 def _text(content: str | list[_Part] | None) -> str:
     return content if isinstance(content, str) else "".join(part.text for part in content or ())
+
+
+def _ending(output: str) -> str:
+    """Where a failure is stated: on the last line, unless the runtime's notes on a long output follow it."""
+    tail = output[-1500:].rstrip()
+    return tail if any(note in tail for note in ("truncated", "output_path", "<system")) else tail.rpartition("\n")[2]
 
 
 def _image(url: str) -> str:

@@ -9,6 +9,8 @@ import msgspec
 from .events import Action, Call, Event, Malformed
 
 T = TypeVar("T")
+# What other versions call a target. A runtime refuses a name that it does not know, and the call then proves nothing.
+_OTHER_KEYS = {"skill": ("command", "name")} | dict.fromkeys(("read", "write", "edit", "look"), ("path", "file_path"))
 
 
 def decode(data: bytes | str | msgspec.Raw, kind: type[T]) -> T:
@@ -56,14 +58,17 @@ class Reader:
     def interpret(self, line: bytes) -> Iterator[Event]:
         raise NotImplementedError
 
-    def call(self, id: str, name: str, arguments: dict[str, Any]) -> Call:
-        if id in self.waiting:
+    def call(self, id: str, name: str, arguments: dict[str, Any]) -> Iterator[Call]:
+        """The call, unless it is only announced again, as one is that had to wait for others."""
+        if queued := self.waiting.get(id):
+            if (queued.name, queued.arguments) == (name, arguments):
+                return
             raise ValueError("it reuses the id of a call that has no result yet")
         action, key = self.TOOLS.get(name, ("other", ""))
-        target = arguments.get(key)
+        target = next((arguments[key] for key in (key, *_OTHER_KEYS.get(action, ())) if key in arguments), None)
         call = Call(self.line, id, name, arguments, action, target if isinstance(target, str) else "")
         self.waiting[id] = call
-        return call
+        yield call
 
     def answered(self, id: str) -> Call:
         if id not in self.waiting and self.strict:
