@@ -12,6 +12,7 @@ from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Pt
+from slideproof.documents.wording import LANGUAGES, section_label
 from slideproof.validators.gates import deck as deck_gates
 from slideproof.validators.proofs.numbers import PaperNumbers, claims_in
 from support.artifacts import TALK, accepted, encoded, refused, talk
@@ -92,6 +93,23 @@ TALKS = {
     "dividers": [
         slide for h in ("Problem", "Approach", "Evaluation", "Summary") for slide in ((h, ""), ("Alpha", BODY))
     ],
+    "loose headings": [
+        ("Setting the scene", "Existing servers are slow on long jobs"),
+        ("The idea", "Each step samples two queues"),
+        ("The numbers", "Waiting falls by 41%"),
+        ("Why it matters", "Two choices are enough, and next come larger clusters"),
+    ],
+    "topics alone": [
+        ("Queues", "Existing servers are slow, and cannot keep up"),
+        ("Stealing", "Each step computes a cost from its inputs"),
+        ("Clusters", "Waiting is lower by 41%, and by 2.5 times under load"),
+        ("Two choices", "Overall they are enough, and next come larger clusters"),
+    ],
+    "spaced letters": [(" ".join(h), BODY) for h in ("BACKGROUND", "METHOD", "RESULTS", "CONCLUSION")],
+    **{
+        language: [(section_label(s, language), BODY) for s in ("background", "method", "results", "conclusion")]
+        for language in LANGUAGES
+    },
     "titles that state the point": [
         ("One queue cannot keep up", "Existing servers stall when a long job comes first"),
         ("Idle workers steal from busy ones", "Each step computes a cost and samples two queues"),
@@ -115,6 +133,8 @@ NO_CONCLUSION = {
     "hidden": lambda slide: slide._element.set("show", "0"),
     "only a heading": lambda slide: setattr(slide.placeholders[1], "text", ""),
     "filler": lambda slide: setattr(slide.placeholders[1], "text", "Lorem ipsum dolor sit amet, consectetur"),
+    "a pointer": lambda slide: setattr(slide.placeholders[1], "text", "See the paper for more details on this"),
+    "stray letters": lambda slide: setattr(slide.placeholders[1], "text", "a b c d 1 2 xxx yyy"),
     "off the topic": lambda slide: setattr(slide.placeholders[1], "text", "Bake potatoes, adding butter and chives"),
     "keywords": lambda slide: setattr(slide.placeholders[1], "text", "background problem method results summary"),
     "a blank picture": lambda slide: (
@@ -145,6 +165,11 @@ def test_keywords_do_not_make_sections(workspace):
 def test_one_slide_is_one_section(workspace):
     workspace.deck = talk(workspace.paper.title, [*TALK[:2], ("Results and conclusion", BODY)])
     refused(workspace.gate(SECTIONS), "for: conclusion")
+
+
+def test_a_heading_that_names_two_sections_stands_for_the_one_that_fits_its_place(workspace):
+    workspace.deck = talk(workspace.paper.title, [*TALK[1:5], ("Results against prior work", BODY), TALK[-1]])
+    refused(workspace.gate(SECTIONS), "for: background")
 
 
 def test_the_set_up_of_experiments_is_not_their_results(workspace):

@@ -7,52 +7,24 @@ instead counts when its words, its slide's words and its place in the deck agree
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
-from typing import Any
 
 from msgspec import Struct
 
-from ...documents.wording import LANGUAGES, section_label
+from .cues import HINTS, NAMES, SIGNS
 from .shown import ShownSlide, Text
-from .words import HAN, content_words, fold, foreign_words, words
+from .words import content_words, fold, foreign_words, words
 
-_NAMES = {
-    "background": "background motivat* problem* introduction intro context challenge* preliminaries prior_work"
-    " related_work previous_work state_of_the_field status_quo research_question* the_gap bottleneck* why_it_matters"
-    " 背景 动机 问题 引言 简介 绪论 前言 挑战 相关工作 现状 hintergrund einleitung contexte introduccion antecedentes",
-    "method": "method* approach* architecture* the_model our_model model_overview design algorithm* framework"
-    " technique* proposed proposal solution key_idea* core_idea* main_idea* big_idea how_it_works mechanism*"
-    " building_blocks pipeline implementation 方法 架构 模型 算法 框架 设计 方案 原理 机制 结构 metodo*",
-    "results": "result* experiment* evaluation* finding* performance benchmark* ablation* evidence outcomes"
-    " 结果 实验 评估 评测 性能 效果 发现 成果 ergebnis*",
-    "conclusion": "conclu* takeaway* take_away* take_home summary summing_up recap wrap_up wrapping_up closing outlook"
-    " future_work future_directions next_steps what_next what_s_next final_thoughts final_remarks lessons bottom_line"
-    " what_we_learn* to_remember looking_ahead looking_forward in_short 结论 总结 小结 结语 结束语 展望 启示 fazit"
-    " zusammenfassung",
-}
-_SIGNS = {
-    "background": "why limit* bottleneck* slow* hard difficult* cannot can_t fail* struggl* lack* expensive costly"
-    " preclud* prevent* suffer* existing previous* prior traditional* conventional current* today dominat* dominant"
-    " before however remain* need* problem* challeng* gap inherent* constrain* poor* unknown unclear little sequential*"
-    " 局限 瓶颈 难以 无法 现有 传统 不足 然而 困难 限制 缺乏 为什么 为何",
-    "method": "how propos* introduc* model* layer* encod* decod* stack* comput* consist* compos* replac* map maps"
-    " combin* module* component* step* stage* algorithm* architectur* function* train* network* mechanism* input*"
-    " output* estimat* defin* sampl* built build* uses using works vector* weight* parallel"
-    " 提出 编码 解码 计算 组成 模块 步骤 采用 通过 训练 网络 输入 取代",
-    "results": "beat* outperform* achiev* improv* reach* surpass* exceed* state_of_the_art sota accura* score* bleu f1"
-    " baseline* faster better best higher lower gain* reduc* cuts wins record* compar* test* dataset* error* table"
-    " generali* quality significant* percent 优于 超过 超越 达到 提升 提高 准确率 基线 最佳 数据集 降低 刷新",
-    "conclusion": "future further next plan plans will open* promis* impact* legacy foundation* enough suffic*"
-    " overall showed shown presented demonstrat* contribut* first extend* direction* implication* matter* remember"
-    " paves lesson* beyond changed alone discussion final parting nutshell key_points key_messages"
-    " 未来 意义 影响 贡献 表明 奠定 证明 足够 开启",
-}
 _PLACES = {"background": (0, 0.5), "method": (0, 0.85), "results": (0.3, 1), "conclusion": (0.8, 1)}
 _NOT_A_SECTION = re.compile(
     r"\W*\d*\W*(agenda|outline|(table of )?contents|references|bibliography|acknowledg\w+|目录|提纲|参考文献|致谢)\W*"
 )
-_FILLER = re.compile(r"lorem ipsum|click to (add|edit)|\b(todo|tbd|placeholder)\b|(text|content) goes here")
-_SET_UP = "setup set_up setting* configuration* hyperparameter* training_details implementation_details 设置"
-_LEAST_WORDS, _LONGEST_LIST, _MOST_UNKNOWN = 5, 20, 0.7
+_FILLER = re.compile(
+    r"lorem ipsum|click to (add|edit)|\b(todo|tbd|placeholder)\b|(text|content) (goes )?here|left (blank|empty)"
+    r"|coming soon|^\W*(please )?(see|refer to) the (\w+ )?(paper|notes)"
+)
+_SET_UP = "setup set_up setting* configuration* hyperparameter* training implementation_details 设置"
+_MEASURE = r"\d\.\d|\d ?[%×]"
+_LEAST_WORDS, _LONGEST_LIST, _MOST_UNKNOWN = 4, 20, 0.7
 
 
 class _Read(Struct):
@@ -67,17 +39,19 @@ def find_sections(
     slides: Sequence[ShownSlide], wanted: Sequence[str], title: str | None, paper: Callable[[], Iterable[str]] = tuple
 ) -> dict[str, int]:
     """The slide of each wanted section that has one. `title` is the paper's, and `paper` gives its pages' text."""
-    read = [_read(slide) for slide in slides]
-    options: dict[str, list[tuple[int, int]]] = {section: [] for section in ("title", *_NAMES)}
+    read = [_read(slide, title) for slide in slides]
+    options: dict[str, list[tuple[int, int]]] = {section: [] for section in ("title", *NAMES)}
     opening = slides[: 1 if read and read[0].has_content and _named(read[0]) else 2]  # none after the talk has begun
     cover = next((slide.number for slide in opening if _is_cover(slide, title)), None)
     options["title"] = [(0, cover)] if cover else []
     read = [slide for slide in read if slide.number != cover and not _NOT_A_SECTION.fullmatch(fold(slide.heading))]
     divider: set[str] = set()
     for at, slide in enumerate(read):
-        named = _named(slide)
+        named, placed = _named(slide), _placed(at, len(read))
+        named = named & placed or named  # of "Results against prior work", late in a talk, only the results
         if slide.has_content:
-            stated = set() if named else _stated(slide, at / max(len(read) - 1, 1), len(read) - at)
+            settled = named and (named & placed or slide.labels)  # "Why it matters" can also end a talk
+            stated = set() if settled else _stated(slide, placed, first=at == 0, last=at == len(read) - 1)
             unmet = {"results"} if _is_set_up(slide) else set()
             for rank, sections in enumerate((named, set() if named else divider, stated)):
                 for section in sections - unmet:
@@ -100,7 +74,7 @@ def _stems(text: str) -> set[str]:
 
 def _on_topic(body: str, title: str, slides: Iterable[str], paper: Callable[[], Iterable[str]]) -> bool:
     """It has two words of any talk or one of the title, or enough words from other slides or the paper."""
-    if sum(_hits(cues, body) for cues in _SIGNS.values()) > 1 or (own := _stems(body)) & _stems(title):
+    if sum(_hits(cues, body) for cues in SIGNS.values()) > 1 or (own := _stems(body)) & _stems(title):
         return True
     if len(unknown := own.difference(*map(_stems, slides))) <= _MOST_UNKNOWN * len(own):
         return True
@@ -108,7 +82,7 @@ def _on_topic(body: str, title: str, slides: Iterable[str], paper: Callable[[], 
     return not pages or len(unknown.difference(*pages)) <= _MOST_UNKNOWN * len(own)
 
 
-def _read(slide: ShownSlide) -> _Read:
+def _read(slide: ShownSlide, title: str | None) -> _Read:
     texts, height = slide.body_and_heading, slide.page[3]
     loose = [text for text in texts if text.placeholder != "table" and any(map(str.isalpha, text.text))]
     high = [text for text in loose if text.box[1] < 0.3 * height and len(words(text.paragraphs[0])) <= 40]
@@ -126,10 +100,11 @@ def _read(slide: ShownSlide) -> _Read:
     labels = [text for text in loose if is_label(text)]
     lines = len(head.paragraphs) if titles else 1
     rest = [text.text for text in texts if text is not head and text not in labels] + head.paragraphs[lines:]
-    body = "\n".join(line for text in rest for line in text.split("\n") if not _FILLER.search(fold(line)))
-    distinct = set(words(body))
-    if len(distinct) <= _LONGEST_LIST and sum(bool(_hits(cues, body)) for cues in _NAMES.values()) > 2:
-        distinct = {word for word in distinct if not _hits(" ".join(_NAMES.values()), word)}  # a list of keywords
+    said = (line for text in rest for line in text.split("\n") if not _FILLER.search(fold(line)))
+    body = "\n".join(line for line in said if _spaced(line) != _spaced(title or ""))  # a running title says nothing
+    distinct = {word for word in words(body) if not word.isascii() or len(set(word)) > 1}
+    if len(distinct) <= _LONGEST_LIST and sum(bool(_hits(cues, body)) for cues in NAMES.values()) > 2:
+        distinct = {word for word in distinct if not _hits(" ".join(NAMES.values()), word)}  # a list of keywords
     weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in distinct)
     has_content = weight >= _LEAST_WORDS or slide.has_exhibit
     heading = " ".join(head.paragraphs[:lines])
@@ -137,35 +112,26 @@ def _read(slide: ShownSlide) -> _Read:
 
 
 def _hits(cues: str, text: str) -> int:
-    """How many of `cues` are in `text`. In a cue, `*` stands for any ending and `_` for a space."""
+    """How many of `cues` are in `text`."""
     spaced = _spaced(text)
     return len([form for form in _forms(cues) if form in spaced])
 
 
 @lru_cache(256)
 def _spaced(text: str) -> str:
-    return " " + " ".join(re.findall(rf"[{HAN}]+|[^\W_{HAN}]+", fold(text))) + " "
+    pieces = re.findall(r"[a-z0-9]+|[^\W_a-z0-9]+", fold(text))
+    return f" {(' ' if any(len(piece) > 1 for piece in pieces) else '').join(pieces)} "  # S P A C E D letters too
 
 
 @cache
 def _forms(cues: str) -> list[str]:
-    return [f" {cue} ".replace("* ", "").replace("_", " ") if cue.isascii() else cue for cue in cues.split()]
-
-
-@cache
-def _labels(section: Any) -> set[str]:
-    """The section's name in each of the languages that our own decks are made in."""
-    return {fold(section_label(section, language)) for language in LANGUAGES}
+    return [f" {cue} ".replace("* ", "").replace("_", " ") if cue.isascii() else fold(cue) for cue in cues.split()]
 
 
 def _named(slide: _Read) -> set[str]:
     """Words that name three sections or more are a list of keywords, or a menu, and name none."""
     in_heading, in_labels = (
-        {
-            section
-            for section, cues in _NAMES.items()
-            if _hits(cues, text) or _labels(section) & {*fold(text).split("\n")}
-        }
+        {section for section, cues in NAMES.items() if _hits(cues, text)}
         for text in (slide.heading, "\n".join(slide.labels))
     )
     named = (in_heading if len(in_heading) < 3 else set()) | (in_labels if len(in_labels) < 3 else set())
@@ -179,41 +145,50 @@ def _is_set_up(slide: _Read) -> bool:
     """How the experiments were run is not what they found."""
     heading = " ".join([slide.heading, *slide.labels])
     topic = len(words(slide.heading)) <= 5 and _hits(_SET_UP, slide.heading)
-    return bool(topic) and not _hits("result* finding* 结果", heading)
+    return bool(topic) and not _hits("result* finding* cost* faster 结果", heading)
 
 
-def _stated(slide: _Read, place: float, from_end: int) -> set[str]:
+def _placed(at: int, count: int) -> set[str]:
+    """The sections that a talk can have at this point."""
+    placed = {section for section, (first, last) in _PLACES.items() if first <= at / max(count - 1, 1) <= last}
+    return placed | {"conclusion"} if count - at <= 2 else placed
+
+
+def _stated(slide: _Read, placed: set[str], *, first: bool, last: bool) -> set[str]:
+    """A heading of a word or two that gives no sign leaves it to the body, which must lean to that section."""
+    in_title = {section: _hits(f"{cues} {HINTS[section]}", slide.heading) for section, cues in SIGNS.items()}
+    in_body = {section: _hits(f"{cues} {NAMES[section]}", slide.body) for section, cues in SIGNS.items()}
+    in_title["results"] += bool(re.search(_MEASURE, slide.heading))
+    in_body["results"] += min(len(re.findall(_MEASURE, slide.body)), 1 + bool(in_body["results"]))
     found = set()
-    for section, cues in _SIGNS.items():
-        first, last = _PLACES[section]
-        in_title, in_body = _hits(cues, slide.heading), _hits(f"{cues} {_NAMES[section]}", slide.body)
-        if section == "results":
-            in_title += bool(re.search(r"\d\.\d|\d ?[%×]", slide.heading))
-            in_body += bool(re.search(r"\d\.\d|\d ?[%×]", slide.body))
-        states = len(words(slide.heading)) >= 3
-        placed = first <= place <= last or (section == "conclusion" and from_end <= 2)
-        expected = (section == "conclusion" and from_end == 1) or (section == "background" and place == 0)
-        if placed and 2 * in_title + in_body + (expected and bool(in_title or states)) >= (
-            3 if in_title or states else 5
-        ):
+    for section in placed:
+        states = bool(in_title[section]) or len(words(slide.heading)) >= 3
+        expected = states and {"background": first, "conclusion": last}.get(section, False)
+        leans = in_body[section] == max(in_body.values())
+        if 2 * in_title[section] + in_body[section] + expected >= (3 if states or leans else 5):
             found.add(section)
     return found
 
 
 def _is_cover(slide: ShownSlide, title: str | None) -> bool:
-    """It gives the paper's title in its largest type, or as its subtitle. A translated title can't be checked."""
+    """It gives the paper's title in its largest type, or amid few other words. A translated title can't be checked."""
     texts = sorted(slide.body_and_heading, key=lambda text: -text.size)
     text = " ".join(text.text for text in texts)
     if not texts or len(words(text)) > 200 or _NOT_A_SECTION.fullmatch(fold(texts[0].text)):
         return False
-    translated = bool(re.search(f"[{HAN}]", title or "")) != bool(re.search(f"[{HAN}]", texts[0].text))
-    if (not title or translated) and not _named(_read(slide)):
+    translated = _is_chinese(title or "") != _is_chinese(texts[0].text)
+    if (not title or translated) and not _named(_read(slide, title)):
         return True
     if not title:
         return len(words(text)) < 40
-    lead = " ".join(text.text for text in texts[:3])
-    parts = [title, *(part for part in re.split("[:：—]", title) if len(content_words(part)) > 1)]
+    small_print = slide.texts if len(words(text)) < 40 and not _named(_read(slide, title)) else []
+    lead = " ".join(text.text for text in [*texts[:3], *small_print])
+    parts = [title, *(part for part in re.split("[:—]", fold(title)) if len(content_words(part)) > 1)]
     return any(len(foreign_words(part, lead)) <= 0.3 * len(content_words(part)) for part in parts)
+
+
+def _is_chinese(text: str) -> bool:
+    return any("\u3400" <= letter <= "\u9fff" for letter in text)
 
 
 def _assign(options: dict[str, list[int]], fits: Callable[[int], bool]) -> dict[str, int]:
