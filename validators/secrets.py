@@ -33,22 +33,25 @@ MAX_UNPACKED_BYTES = 2**30  # of one archive, with those inside it
 MAX_MEMBER_BYTES = 128 * 2**20
 MAX_DEPTH = 3
 
+_MIXED = rb"(?=[\w-]{0,40}[A-Z])(?=[\w-]{0,40}[a-z])(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[A-Za-z0-9]{12})"  # not words
 # What it is, how it starts, and the rest of it.
 _SHAPES = (
     ("an Anthropic key", b"sk-", rb"ant-[\w-]{12,}"),
     ("an OpenRouter key", b"sk-", rb"or-[\w-]{20,}"),
     ("a Kimi key", b"sk-", rb"kimi-[\w-]{16,}"),
-    ("an OpenAI key", b"sk-", rb"(?:proj|svcacct|admin)-[\w-]{20,}"),
+    ("an OpenAI key", b"sk-", rb"(?:proj|svcacct|admin|None)-[\w-]{20,}"),
     ("a Moonshot, OpenAI or DeepSeek key", b"sk-", rb"[A-Za-z0-9]{32,200}(?![A-Za-z0-9]|[-_][\w-]{20})"),
-    ("a Google key", b"AIza", rb"Sy[\w-]{33}(?![\w+/-])"),
-    ("an AWS key", b"AKIA", rb"(?!IOSFODNN7EXAMPLE)[A-Z2-7]{16}(?![\w+/])"),
+    ("a provider's key", b"sk-", rb"(?!ant-|or-|kimi-|proj-|[A-Za-z0-9]{32})" + _MIXED + rb"[\w-]{20,200}(?![\w-])"),
+    ("a Google key", b"AIza", rb"[\w-]{35}(?![\w+/-])"),
+    ("an AWS key", b"AKIA", rb"(?!IOSFODNN7EXAMPLE)[A-Z0-9]{16}(?![\w+/=])"),
     ("a Groq key", b"gsk_", rb"[A-Za-z0-9]{48,60}(?![\w-])"),
     ("an xAI key", b"xai-", rb"[A-Za-z0-9]{70,90}(?![\w-])"),
-    ("a Hugging Face token", b"hf_", rb"[A-Za-z0-9]{34}(?![\w-])"),
-    ("a GitHub token", b"ghp_", rb"[A-Za-z0-9]{36}(?![\w-])"),
+    ("a Hugging Face token", b"hf_", rb"[A-Za-z0-9]{34,40}(?![\w-])"),
+    *(("a GitHub token", start, rb"[A-Za-z0-9]{36}(?![\w-])") for start in (b"ghp_", b"gho_", b"ghs_")),
     ("a GitHub token", b"github_pat_", rb"\w{60,}"),
 )
-_WORD_START = rb"(?:\A|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\\u[0-9a-f]{4}|[0-9\[]m)\Z"
+# What may come before a key: also an escape, a colour code, or a length in a binary file.
+_WORD_START = rb"(?:\A|[^A-Za-z0-9]|\x00\w|\\[nrt]|%[0-9A-F]{2}|\\u[0-9a-f]{4}|[0-9\[]m)\Z"
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zX": "lzma"}
 _ZLIB = (b"\x78\x01", b"\x78\x9c", b"\x78\xda")  # git's objects
 _CHUNK, _REACH = 2**18, 4096  # no key, encoded and wrapped, is longer than the reach
@@ -128,7 +131,7 @@ class Scanner:
         shapes = [(kind, start + rest) for kind, start, rest in _SHAPES if data.startswith(start, at)]
         if shapes and re.search(_WORD_START, data[max(at - 8, 0) : at]):
             found = ((kind, re.compile(shape).match(data, at)) for kind, shape in shapes)
-            yield from ((at, match.end(), kind) for kind, match in found if match)
+            yield from ((at, match.end(), kind) for kind, match in found if match and b"-your-" not in match[0])
 
     def _scan(self, file: IO[bytes], name: str, member: str, budget: list[int]) -> list[Leak]:
         head, places, offset, start = file.read(4), dict[str, int](), 0, 0

@@ -21,6 +21,7 @@ from support.book_runs import changed, honest_turns, write_book_run
 OWN = "made-up/own+key-0123456789"
 BODY = "Zq7" * 16
 SHAPED = [f"sk-{middle}{BODY}" for middle in ("", "ant-api03-", "or-v1-", "kimi-", "proj-")] + [f"AIzaSy{BODY[:33]}"]
+SHAPED += [f"sk-{BODY[:14]}_{BODY[:9]}", f"gho_{BODY[:36]}"]
 
 
 def zipped(**members):
@@ -54,6 +55,7 @@ HIDING_PLACES = {
     "entities": lambda key: f"<t>{key[0]}&#{ord(key[1])};&#x{ord(key[2]):x};{key[3:]}</t>".encode(),
     "xz": lambda key: lzma.compress(key.encode() + b" " * 500),
     "git object": lambda key: zlib.compress(b"blob 9\0" + key.encode() + b" " * 500),
+    "a JPEG's comment": lambda key: b"\xff\xfe" + (len(key) + 2).to_bytes(2) + key.encode() + b"\xff",
     "across chunks": lambda key: b" " * (2**20 - 9) + key.encode() + b" " * 2**14,
 }
 
@@ -92,7 +94,7 @@ def test_no_place_between_two_reads_hides_a_key(tmp_path, key):
 
 def test_images_hashes_and_prose_raise_no_alarm(tmp_path):
     noise = random.Random(0).randbytes(6_000_000)
-    prose = b" task-ant-colony-optimisation risk-" + b"0a" * 32 + b" sk-learn EMPTY lm-studio "
+    prose = b" task-ant-colony-optimisation risk-" + b"0a" * 32 + b" sk-learn EMPTY lm-studio sk-ant-your-api-key-here "
     data = noise + base64.b64encode(noise) + prose + noise[:9999].hex().encode() + base64.urlsafe_b64encode(noise)
     assert scan(tmp_path, data, ["EMPTY", "lm-studio", ""]) == []
 
