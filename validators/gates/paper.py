@@ -36,9 +36,6 @@ def paper_recurs() -> bool:
 
 
 def paper_title(evidence: Evidence) -> str | None:
-    pin = evidence.protocol.paper
-    if not pin or pin.title:
-        return pin.title if pin else None
     paper = evidence.shared(open_paper)
     if isinstance(paper, Paper):
         return paper.title

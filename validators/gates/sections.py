@@ -1,17 +1,18 @@
 """Each required section has a slide of its own, with real content."""
 
+from collections.abc import Iterable
+
 from ..evidence import Evidence
 from ..proofs.sections import find_sections
 from ..verdict import GateResult, failed, passed
 from .deck import counted_slides
-from .paper import paper_texts, paper_title
 
 
 def sections_present(evidence: Evidence) -> GateResult:
     wanted = evidence.protocol.output.required_sections
     slides = evidence.shared(counted_slides)
-    title = paper_title(evidence) if "title" in wanted else None
-    found = find_sections(slides, wanted, title, lambda: paper_texts(evidence) if evidence.protocol.paper else ())
+    title = _title(evidence) if "title" in wanted else None
+    found = find_sections(slides, wanted, title, lambda: _pages(evidence))
     pointers = [evidence.point(evidence.deck, slide=slide) for slide in found.values()]
     if missing := [section for section in wanted if section not in found]:
         reason = f"no visible slide of its own, with a heading and content about the paper, for: {', '.join(missing)}"
@@ -20,3 +21,18 @@ def sections_present(evidence: Evidence) -> GateResult:
         return failed(reason, evidence.point(evidence.deck), sections=found)
     reason = ", ".join(f"{section} on slide {slide}" for section, slide in found.items()) or "none is required"
     return passed(reason, *pointers, proof="headings and content", sections=found)
+
+
+def _title(evidence: Evidence) -> str | None:
+    """The paper's reader is imported only if its pin gives no title."""
+    if not (pin := evidence.protocol.paper) or pin.title:
+        return pin.title if pin else None
+    from .paper import paper_title
+
+    return paper_title(evidence)
+
+
+def _pages(evidence: Evidence) -> Iterable[str]:
+    from .paper import paper_texts
+
+    return paper_texts(evidence) if evidence.protocol.paper else ()
