@@ -2,8 +2,10 @@
 
 import io
 import json
+import shutil
 import tracemalloc
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -91,6 +93,12 @@ def test_each_gate_says_what_kind_of_proof_it_had(tmp_path):
 def test_claude_must_have_loaded_the_pinned_text(tmp_path):
     assert "does not hash" in failures(tmp_path, "claude", invoke={"output": "# Something else"})[LOADED]
     assert failures(tmp_path, "claude", invoke={"output": TURNS["invoke"].output + "\n\nARGUMENTS: go"}) == {}
+
+
+def test_in_our_format_the_skills_text_must_follow_claudes_call(tmp_path):
+    run = shutil.copytree(Path(__file__).parents[2] / "runs/examples/claude", tmp_path / "run")
+    assert run_gate(LOADED, open_run(run)).status == "pass"
+    assert "never followed" in run_gate(LOADED, open_run(rewritten(run, "Base directory", "Other words"))).reason
 
 
 def test_a_slash_prompt_alone_is_unproven(tmp_path):

@@ -50,7 +50,7 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> s
         return ""
     if re.match(_PREVIEW, output):
         return "the stream holds only the start of the command's output, without its exit status"
-    if _was_said(place.otherwise, effects):
+    if _was_said(place.otherwise, effects) and place.then[:4] in ("", "echo"):
         return f"the call succeeded, but its output shows a failure: {place.otherwise[:120]!r} ran"
     if _was_said(place.then, effects):
         place = replace(place, decisive=True)
@@ -73,7 +73,8 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> s
     if not ((place.heard and (place.shown or not prints)) or place.log in effects.shown):  # errors may go to stdout
         return f"{'a handler' if launch.caught else 'the command'} hides both the script's exit status and its errors"
     own = set(output.split("\n")) - {*echoed.split("\n"), "", _NO_OUTPUT}
-    if place.shown and closing and (not own or (place.otherwise and not place.then)):
+    excused = place.otherwise and not place.then and not any(name in place.otherwise for name in names)
+    if place.shown and closing and (not own or excused):
         return "the command hides the script's exit status, and the script's closing message never came"
     return ""
 

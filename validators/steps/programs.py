@@ -32,7 +32,7 @@ _KEEPS_A_NOTE = r"\+\+|(?<!const )(?<!let )(?<!var )\b\w+ \+?= |\b(push|append|t
 _REQUIRE = object()
 _PROGRAMS, _LONGEST_LIST = (".js", ".cjs", ".py"), 64
 _CHECKS_STATUS = (
-    r"check_returncode|(returncode|\.status\b)(?s:.{0,120})(exit|raise|throw)\b|(assert|exit).{0,40}returncode"
+    r"check_returncode|(returncode|\.status\b)(?s:.{0,120})(exit\(|raise|throw)|(assert|exit\().{0,40}returncode"
 )
 
 
@@ -174,7 +174,7 @@ class Program(Walker, kw_only=True):
                 self._reads.append(path)
                 return file.text if (file := shell.world.files.get(path)) and file.exact else None
             case "existsSync" | "exists" if isinstance(subject, str) and posixpath.splitext(subject)[1] in _PROGRAMS:
-                return None if UNKNOWN in subject else shell.find([subject]) is not None
+                return None if UNKNOWN in subject or "node_modules" in subject else shell.find([subject]) is not None
             case "includes" if isinstance(owner, list) and all(map(is_known, [*owner, first])):
                 return first in owner if owner is call.scope["process.argv"] else None  # other lists may have grown
             case "append" | "push" | "extend" if isinstance(owner, list) and len(owner) < _LONGEST_LIST:

@@ -35,6 +35,8 @@ def edited(source: str, script: str, *, extended: bool) -> str | None:
     while script.strip():
         if not (command := re.match(_COMMAND, script)) or len(text) * len(command[0]) > 64 * _MOST_TEXT:
             return None
+        if command["verb"] and command["last"]:
+            return None
         script, lines, inside, result = script[command.end() :], text.split("\n"), False, []
         try:
             starts = at(command["first"], lines) if command["first"] else [True] * len(lines)
@@ -62,4 +64,6 @@ def _applied(command: re.Match[str], old: Any, line: str) -> list[str]:
 
         return re.sub(r"\\(\d)|\\.|&", part, command["new"])
 
-    return [old.sub(new, line, 0 if command["all"] else 1)] if command["mark"] else []
+    return (
+        [old.sub(new, line, 0 if command["all"] and not command["old"].endswith("$") else 1)] if command["mark"] else []
+    )

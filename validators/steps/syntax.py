@@ -1,5 +1,6 @@
-"""Parsing with tree-sitter."""
+"""Parsing with tree-sitter, and what a tree shows without being evaluated."""
 
+import re
 from functools import cache
 from importlib import import_module
 
@@ -32,3 +33,18 @@ def parts(node: Node | None) -> list[Node]:
 def child(node: Node, *fields: str) -> Node | None:
     """The child in the first of these fields that the node has."""
     return next((found for name in fields if (found := node.child_by_field_name(name))), None)
+
+
+def leaves(branch: Node | None) -> bool:
+    """Whether it ends by leaving with success. Leaving with a failure would have shown in the exit status."""
+    last = (parts(branch) or [None])[-1] if branch and branch.type.endswith("block") else branch
+    return bool(last and re.match(r"return\b|\S*exit\(0?\)", text(last)))
+
+
+def may_change(condition: Node) -> bool:
+    """Whether the program sets one of its variables more than once."""
+    program = condition
+    while program.parent:
+        program = program.parent
+    names = re.findall(r"(?<![\w.])[A-Za-z_]\w*", text(condition))[:8]
+    return any(len(re.findall(rf"(?<![\w.]){name} *(?:[-+]?=[^=>]|\+\+|--)", text(program))) > 1 for name in names)

@@ -67,7 +67,7 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
         case "find" if paths and args.count("-name") == 1 and not {"-exec", "!", "-not"} & set(args):
             pattern = "".join(_values(args, "-name"))
             found = [path for path in world.below(paths[0]) if fnmatchcase(posixpath.basename(path), pattern)]
-            for path in found if "-delete" in args else ():
+            for path in found if "-delete" in args and paths[0].startswith(SKILL) else ():
                 world.remove(path)
             return Outcome(None, "\n".join(found) or UNKNOWN)
         case "find" | "xargs" | "git" | "patch" if not {"__pycache__", "*.pyc", "node_modules"} & set(args):

@@ -8,7 +8,6 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import chain, repeat
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,7 +15,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from .shell import Shell
-from .syntax import child, parts, text
+from .syntax import child, leaves, may_change, parts, text
 from .values import Call, Function, Instance, Outside, Scope, as_list, as_string, attribute, filled, is_known
 from .words import unescape
 from .world import Launch
@@ -106,14 +105,7 @@ class Walker(Struct, kw_only=True):
             case "binary_expression" | "binary_operator" | "boolean_operator" | "comparison_operator":
                 return self._binary(inner, text(child(node, "operator", "operators")), scope)
             case "if_statement" | "elif_clause" | "while_statement" | "ternary_expression":
-                truth = self.value(child(node, "condition"), scope)
-                taken = self.value(child(node, "consequence", "body"), scope) if truth is not False else None
-                others = node.children_by_field_name("alternative") if truth is not True else []
-                values = [taken, *(self.value(other, scope) for other in others)]
-                value = values[-1] if truth is False else taken or values[-1]
-                if kind == "ternary_expression":
-                    return value
-                return _Left(value) if truth is True and _ends(child(node, "consequence")) else None
+                return self._choice(node, scope)
             case "conditional_expression":
                 return self.value(inner[2 if self.value(inner[1], scope) is False else 0], scope)
             case "for_in_statement" | "for_statement" if child(node, "right"):
@@ -148,6 +140,19 @@ class Walker(Struct, kw_only=True):
             if (statement.type == "try_statement" and value is not None) or _EXITS.match(statement.text or b""):
                 return value
         return None
+
+    def _choice(self, node: Node, scope: Scope) -> Any:
+        condition, branch = child(node, "condition"), child(node, "consequence", "body")
+        if isinstance(truth := self.value(condition, scope), bool) and condition:
+            self.shell.world.spend(20 + node.start_byte // 500)
+            truth = None if may_change(condition) else truth
+        taken = self.value(branch, scope) if truth is not False else None
+        others = node.children_by_field_name("alternative") if truth is not True else []
+        values = [taken, *(self.value(other, scope) for other in others)]
+        if node.type == "ternary_expression":
+            return taken or values[-1]
+        certain = "argv" in text(condition) or "." not in text(condition)  # a property can be set out of sight
+        return _Left(taken) if truth is True and certain and leaves(branch) else None
 
     def _items(self, node: Node, scope: Scope) -> list[Any]:
         """What an element adds to a list or to a call's arguments."""
@@ -191,8 +196,9 @@ class Walker(Struct, kw_only=True):
                 self._bind(child(part, "value") or part, attribute(value, text(child(part, "key") or part)), scope)
             return
         if target is not None and target.type in ("array_pattern", "pattern_list", "tuple_pattern"):
-            for part, item in zip(parts(target), chain(as_list(value), repeat(None)), strict=False):
-                self._bind(part, item, scope)
+            for part in parts(target):
+                at = sum(comma.type == "," and comma.end_byte <= part.start_byte for comma in target.children)
+                self._bind(part, (as_list(value)[at:] or [None])[0], scope)
             return
         name = text(target)
         home = scope.maps[0] if declare else next((names for names in scope.maps if name in names), scope.maps[-1])
@@ -303,12 +309,6 @@ class Walker(Struct, kw_only=True):
             name = text(child(imported, "name") or imported)
             module = self.load(f"{package}.{name}".strip("."), scope) or attribute(self.load(package, scope), name)
             scope[text(child(imported, "alias")) or name] = module or Outside(f"{package}.{name}".strip("."))
-
-
-def _ends(branch: Node | None) -> bool:
-    """Whether it leaves with success. One that leaves with a failure would have shown in the exit status."""
-    last = (parts(branch) or [None])[-1] if branch and branch.type in _BLOCKS else branch
-    return bool(last and re.match(r"return\b|\S*exit\(0?\)", text(last)))
 
 
 def _rounds(items: Any) -> list[Any]:

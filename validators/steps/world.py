@@ -46,7 +46,7 @@ class Place(Struct, frozen=True):
 
     @property
     def masked(self) -> "Place":
-        return replace(self, decisive=False, told=False, then="")
+        return replace(self, decisive=False, told=False, then="", otherwise="")
 
     @property
     def maybe(self) -> "Place":
