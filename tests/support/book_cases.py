@@ -459,6 +459,7 @@ def false_cases(turns, guide):
         "grid's failure in plain words": (gridded_by(f"{THUMBNAIL} || true", "soffice is missing\n"), GRIDDED, "never came"),
         "look-alike in another workspace": (gridded_by(f"python3 /tmp/x/workspace/{SCRIPT} {ARGS}"), GRIDDED, "not the pinned file"),
         "skill in another workspace": ({"read": read(f"/tmp/workspace/{GUIDE}", guide)} | script("./@", "/tmp/workspace/@"), BUILT, "not the pinned file"),
+        "grid in a helper's dry run": ({"thumbnail": python(f"def go(c, dry=False):\n    if not dry: os.system(c)\ngo('{THUMBNAIL}', dry=True)")}, GRIDDED, "no command runs"),
         "no look": ({"look": bash("echo I inspected the thumbnail")}, SEEN, "no call shows"),
         "look failed": ({"look": {"ok": False}}, SEEN, "no image"),
         "look at another image": ({"look": look("source_visuals/fig1.png", grid_image(1))}, SEEN, "no call shows"),

@@ -47,4 +47,5 @@ def may_change(condition: Node) -> bool:
     while program.parent:
         program = program.parent
     names = re.findall(r"(?<![\w.])[A-Za-z_]\w*", text(condition))[:8]
-    return any(len(re.findall(rf"(?<![\w.]){name} *(?:[-+]?=[^=>]|\+\+|--)", text(program))) > 1 for name in names)
+    setting = r"(?<![\w.(,])(?<!, ){0} *=[^=>]|\b{0} *(?:[-+]=|\+\+|--)"  # not a parameter or a named argument
+    return any(len(re.findall(setting.format(name), text(program))) > 1 for name in names)
