@@ -28,8 +28,10 @@ class Ink:
     @classmethod
     def of_grey(cls, samples: bytes, width: int) -> "Ink":
         paper = max(samples[2 * width + 2 :: 997], default=255)
-        bits = samples.translate(bytes(b"01"[grey < paper - 6] for grey in range(256)))
-        return cls([int(b"0" + bits[at : at + width].rstrip(b"0")[::-1], 2) for at in range(0, len(bits), width)])
+        inked, row = samples.translate(bytes(grey < paper - 6 for grey in range(256))), _mask(0, width)
+        packed = sum(int.from_bytes(inked[at::8], "little") << at for at in range(8))  # eight pixels to a byte
+        bits, starts = packed.to_bytes(len(inked) // 8 + 1, "little"), range(0, len(inked), width)
+        return cls([int.from_bytes(bits[x // 8 : (x + width) // 8 + 1], "little") >> x % 8 & row for x in starts])
 
     def without(self, boxes: Iterable[Box], margin: float = 0) -> "Ink":
         rows = self.rows.copy()

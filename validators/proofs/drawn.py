@@ -36,7 +36,7 @@ class DrawnPage:
         self._drawn = partial(_drawn, page, thinnest)
         self._page, self._zoom = page, min(_ZOOM, _LONGEST_SIDE / max(page.width, page.height))
         self._parts: dict[tuple[float, Window], Image.Image] = {}
-        self._window, self._has_images = _content(page, self._zoom), bool(page.source.get_images())
+        self._window = _content(page, self._zoom)
         self._views = Views.of(self._whole())
         self._lines = [turned(line.box, -line.turn, *page.size(line.turn)) for line in page.lines]
         self.beyond_hairlines = False
@@ -70,17 +70,15 @@ class DrawnPage:
         return f"it was edited: {worst.what} at {where} on page {self._page.number}" if worst.size > 1 else ""
 
     def _whole(self) -> Image.Image:
-        """MuPDF would keep the decoded images of every page, and can only drop them along with its fonts."""
-        if self._has_images:
-            if DrawnPage._decoded:
-                pymupdf.TOOLS.store_shrink(100)
-            DrawnPage._decoded = self._drawn
+        if DrawnPage._decoded:
+            pymupdf.TOOLS.store_shrink(100)  # MuPDF would keep the decoded images of every page
+        DrawnPage._decoded = self._drawn
         return self._drawn(self._zoom, self._window)
 
     def _draw(self, zoom: float, window: Window) -> Image.Image:
         """MuPDF's pixels depend on what it has decoded, so a part is always drawn after the whole."""
         if (zoom, window) not in self._parts:
-            if self._has_images and DrawnPage._decoded is not self._drawn:
+            if DrawnPage._decoded is not self._drawn:
                 self._whole()
             self._parts = dict([*self._parts.items()][-_KEPT_PARTS:])
             self._parts[zoom, window] = self._drawn(zoom, window)

@@ -12,7 +12,7 @@ from .shown import ShownSlide
 
 _RAISED = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _NUMBER = re.compile(
-    r"(?<![\d.])(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+)"
+    r"(?=[\d.])(?<![\d.])(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+)"
     r"(?:(?:[eE]|\s?[×x·*∗]\s?10\s?\^?\s?)(?P<power>[-+]?\d{1,3})(?![\d.]\d)"
     r"|\s?(?P<unit>[kKMB]\b|thousand|million|billion|万|亿|%|percent|per cent))?"
 )
