@@ -5,17 +5,23 @@ It takes the decks that are named, or else those in SLIDEPROOF_CORPUS: one in fo
 
 import io
 import random
+import re
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
 import pymupdf
 from PIL import Image, ImageChops, ImageOps
+from PIL.ImageFilter import GaussianBlur
 from slideproof.documents.deck.deck import Deck
-from slideproof.validators.proofs.grid import mismatches
+from slideproof.documents.deck.model import Paragraph, Shape, TextFrame
+from slideproof.documents.deck.xml import C, number
+from slideproof.validators.proofs.boxes import share
+from slideproof.validators.proofs.grid import Mismatch, mismatches
 from slideproof.validators.proofs.shown import ShownSlide, visible_slides
 from timing import corpus, print_table
 
@@ -33,34 +39,140 @@ def tiles_of(pdf: Path) -> list[Image.Image]:
     return tiles
 
 
-def reword(slide: ShownSlide) -> bool:
-    """Shuffle the letters of its longest legible paragraph, which leaves the same ink in the same place."""
-    legible = {line for text in slide.texts for line in text.paragraphs}
-    frames = [shape.frame for shape in slide.shapes if shape.frame]
-    paragraphs = [paragraph for frame in frames for paragraph in frame.paragraphs if paragraph.text.strip() in legible]
-    longest = max(paragraphs, key=lambda paragraph: len(paragraph.text), default=None)
-    for run in longest.runs if longest and len(longest.text) >= 20 else ():
+def frames_of(shapes: list[Shape]) -> list[TextFrame]:
+    cells = [cell for shape in shapes if shape.table for row in shape.table.cells for cell in row]
+    return [holder.frame for holder in (*shapes, *cells) if holder.frame]
+
+
+def legible(slide: ShownSlide, shapes: list[Shape]) -> list[Paragraph]:
+    lines = {line for text in slide.texts for line in text.paragraphs}
+    return [each for frame in frames_of(shapes) for each in frame.paragraphs if each.text.strip() in lines]
+
+
+def rewrite(paragraphs: list[Paragraph], slides: list[ShownSlide], least: int) -> bool:
+    """Give them as many letters from elsewhere in the deck. False if they have fewer than `least`."""
+    own = {paragraph.text.strip() for paragraph in paragraphs}
+    lines = dict.fromkeys(line for slide in slides for text in slide.texts for line in text.paragraphs)
+    words = " ".join(line for line in lines if line not in own).split()
+    if len(words) < 20 or sum(len(paragraph.text) for paragraph in paragraphs) < least:
+        return False
+    for run in (run for paragraph in paragraphs for run in paragraph.runs if run.text.strip()):
+        run.text = " ".join(islice(cycle(words), at := CHANCE.randrange(len(words)), at + 999))[: len(run.text)]
+    return True
+
+
+def rewrite_slide(slide: ShownSlide, slides: list[ShownSlide]) -> bool:
+    return rewrite(legible(slide, slide.shapes), slides, 40)
+
+
+def rewrite_table(slide: ShownSlide, slides: list[ShownSlide]) -> bool:
+    return rewrite(legible(slide, [shape for shape in slide.shapes if shape.table]), slides, 40)
+
+
+def replace_numbers(slide: ShownSlide, _: list[ShownSlide]) -> bool:
+    """Every digit in its tables."""
+    found = legible(slide, [shape for shape in slide.shapes if shape.table])
+    runs = [run for paragraph in found for run in paragraph.runs]
+    for run in runs:
+        run.text = re.sub("[0-9]", lambda _: str(CHANCE.randrange(10)), run.text)
+    return sum(character.isdigit() for run in runs for character in run.text) >= 20
+
+
+def shuffle_paragraph(slide: ShownSlide, _: list[ShownSlide]) -> bool:
+    """The letters of its longest, which leaves the same ink in the same place."""
+    found = legible(slide, [shape for shape in slide.shapes if shape.frame])
+    longest = max(found, key=lambda paragraph: len(paragraph.text), default=None)
+    for run in longest.runs if longest else ():
         run.text = "".join(CHANCE.sample(run.text, len(run.text)))
     return bool(longest) and len(longest.text) >= 20
 
 
+def replace_values(slide: ShownSlide, _: list[ShownSlide]) -> bool:
+    """Each of its charts' values becomes from 0.3 to 1.7 times as much."""
+    parts = [shape.part for shape in slide.exhibits if shape.kind == "chart" and shape.part]
+    holders = [holder for part in parts for holder in slide.slide.deck.package.xml(part).iter(C + "val", C + "yVal")]
+    values = [value for holder in holders for value in holder.iter(C + "v")]
+    for value in values:
+        value.text = str(number(value.text) * CHANCE.uniform(0.3, 1.7))
+    return len(values) >= 3
+
+
+def replace_picture(slide: ShownSlide, slides: list[ShownSlide]) -> bool:
+    """With another of the deck."""
+    read = slide.slide.deck.package.read
+    own, every = (
+        [shape for each in among for shape in each.exhibits if shape.kind == "picture" and shape.part]
+        for among in ([slide], slides)
+    )
+    others = [shape.part for shape in every if own and read(shape.part) != read(own[-1].part)]
+    if others:
+        own[-1].part = CHANCE.choice(others)
+    return bool(others)
+
+
+def recolour(slide: ShownSlide, _: list[ShownSlide]) -> bool:
+    """Red becomes green, green blue and blue red. False if that alters no fill or heading much."""
+
+    def turned(colour: str) -> str:
+        return f"#{colour[5:]}{colour[1:5]}"
+
+    plain = [run.color for each in legible(slide, slide.shapes) for run in each.runs if run.size >= 24]
+    cells = [cell for shape in slide.shapes if shape.table for row in shape.table.cells for cell in row]
+    for holder in (*slide.layers, *cells):
+        large = not isinstance(holder, Shape) or share(slide.page, holder.box) > 0.01
+        plain += holder.fill.colors if large and holder.fill.opacity > 0.9 else ()
+        holder.fill = holder.fill._replace(colors=tuple(map(turned, holder.fill.colors)))
+    for shape in slide.layers:
+        shape.line = shape.line and shape.line._replace(color=turned(shape.line.color))
+    for run in (run for frame in frames_of(slide.layers) for each in frame.paragraphs for run in each.runs):
+        run.color = turned(run.color)
+    return any(max(shades := bytes.fromhex(colour[1:])) - min(shades) > 80 for colour in plain)
+
+
+LATER = {
+    "all the text of one slide rewritten": rewrite_slide,
+    "a table's contents replaced": rewrite_table,
+    "only a table's digits replaced": replace_numbers,
+    "a chart's values replaced": replace_values,
+    "a picture replaced": replace_picture,
+    "one slide in other colours": recolour,
+    "one paragraph's letters shuffled, and noticed": shuffle_paragraph,
+}
+
+
 def cases(path: Path, tiles: list[Image.Image]) -> Iterator[Outcome]:
-    def refused(images: list[Image.Image]) -> bool:
-        return any(not found.slight for found in mismatches(images, slides))
+    def refused(images: list[Image.Image], shown: list[ShownSlide]) -> bool:
+        return any(not found.slight for found in mismatches(images, shown))
 
     if not (slides := visible_slides(Deck.open(path))):
         return
-    yield "honest", (honest := len(tiles) == len(slides) and not refused(tiles)), path.name
-    for _ in range(3 if honest and len(tiles) > 3 else 0):
-        i, j = CHANCE.sample(range(len(tiles)), 2)
+    found = mismatches(tiles, slides) if len(tiles) == len(slides) else [Mismatch(0, "another count")]
+    yield "honest", (honest := all(one.slight for one in found)), f"{path.name} {found}"
+    yield "honest, and with no finding", not found, f"{path.name} {found}"
+    if not honest:
+        return
+    CHANCE.seed(path.name)
+    for i, j in (CHANCE.sample(range(len(tiles)), 2) for _ in range(3 if len(tiles) > 3 else 0)):
         name = f"{path.name} {slides[i].number} and {slides[j].number}"
         if ImageChops.difference(tiles[i], tiles[j]).getbbox():  # else neither grid would be false
             for kind, moves in (("two slides swapped", {i: j, j: i}), ("a slide repeated", {i: j})):
-                yield kind, refused([tiles[moves.get(at, at)] for at in range(len(tiles))]), name
-        later = visible_slides(Deck.open(path))
-        if reword(later[i]):
-            noticed = any(found.slide == later[i].number for found in mismatches(tiles, later))
-            yield "one paragraph reworded since, and noticed", noticed, name
+                yield kind, refused([tiles[moves.get(at, at)] for at in range(len(tiles))], slides), name
+    if not slides[at := CHANCE.randrange(len(tiles))].empty:
+        blank = Image.new("RGB", tiles[at].size, tiles[at].getpixel((3, 3)))
+        for kind, tile in (("a tile blanked", blank), ("a tile blurred", tiles[at].filter(GaussianBlur(3)))):
+            yield kind, refused([*tiles[:at], tile, *tiles[at + 1 :]], slides), f"{path.name} {slides[at].number}"
+    later = visible_slides(Deck.open(path))
+    if sum(rewrite_slide(slide, slides) for slide in later) > len(later) / 2:
+        yield "another deck from the same template", refused(tiles, later), path.name
+    for kind, change in LATER.items():
+        CHANCE.seed(path.name + kind)
+        later, left = visible_slides(Deck.open(path)), 3
+        for at in CHANCE.sample(range(len(tiles)), len(tiles)):
+            if left and change(slide := later[at], slides):
+                found = mismatches(tiles, [*slides[:at], slide, *slides[at + 1 :]])
+                seen = any(one.slide == slide.number and (not one.slight or "noticed" in kind) for one in found)
+                yield kind, seen, f"{path.name} {slide.number}"
+                left -= 1
 
 
 def main() -> None:

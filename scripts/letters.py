@@ -12,6 +12,7 @@ from font_widths import FAMILIES, embedded_fonts
 from PIL import ImageFont
 from slideproof.validators.proofs.grid import lettering
 
+LACKING = "\U000f0000"  # in every font
 STYLES = {"Regular": "", "Book": "", "Oblique": " Italic", "Bold Oblique": " Bold Italic"}
 
 
@@ -23,7 +24,9 @@ def main() -> None:
         family, style = font.getname()
         face = f"{family}{STYLES.get(style or '', f' {style}')}"
         if face.removesuffix(" Italic").removesuffix(" Bold") in (*FAMILIES, *lettering.SUBSTITUTES):
-            faces.setdefault(face, np.array([lettering.traced(font, c) for c in lettering.ALPHABET], lettering.GLYPH))
+            glyphs = np.array([lettering.traced(font, c) for c in (*lettering.ALPHABET, LACKING)], lettering.GLYPH)
+            glyphs[1:][glyphs[1:] == glyphs[-1]] = lettering.UNKNOWN  # but for the space
+            faces.setdefault(face, glyphs[:-1])
     np.savez_compressed(lettering.ATLAS, **dict(sorted(faces.items())))
     print(*sorted(faces), sep=", ")
 

@@ -1,6 +1,5 @@
 import io
 import subprocess
-from types import SimpleNamespace
 
 import pymupdf
 import pytest
@@ -13,7 +12,6 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 from slideproof.documents.deck.render import RenderedSlide, write_grid
-from slideproof.validators.proofs.grid.wording import Match, Reading
 from support.artifacts import TALK, accepted, cut, encoded, refused, talk
 
 GATE = "thumbnail_grid_present"
@@ -177,15 +175,6 @@ def test_a_grid_with_its_text_boxes_outlined_passes(workspace):
         outlined.append(RenderedSlide(len(outlined) + 1, encoded(image), "libreoffice"))
     workspace.draw_grid(outlined)
     accepted(workspace.gate(GATE))
-
-
-def test_pieces_found_in_scattered_places_are_other_wording():
-    sought = SimpleNamespace(
-        block=SimpleNamespace(lines=[()]), passage=SimpleNamespace(box=(0, 0, 280, 9)), reduction=1
-    )
-    scattered = [Match(score, 0, 0, False, score > 0.78) for score in (0.82, 0.76, 0.68, 0.71, 0.76)]
-    assert Reading(sought, scattered, True).differs
-    assert not Reading(sought, [match._replace(linked=True) for match in scattered], True).differs
 
 
 def test_the_same_headings_over_other_text_fail(workspace):

@@ -88,10 +88,10 @@ def correlation(a: NDArray, b: NDArray) -> float:
 def spread(values: NDArray, reach: int, pick: np.ufunc = np.maximum) -> NDArray:
     """The largest value, or what `pick` picks, within `reach` pixels along the first two axes."""
     for _ in range(reach):
-        rows = values.copy()
+        rows = values.copy("K")
         pick(rows[1:], values[:-1], out=rows[1:])
         pick(rows[:-1], values[1:], out=rows[:-1])
-        values = rows.copy()
+        values = rows.copy("K")
         pick(values[:, 1:], rows[:, :-1], out=values[:, 1:])
         pick(values[:, :-1], rows[:, 1:], out=values[:, :-1])
     return values

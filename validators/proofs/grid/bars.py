@@ -1,66 +1,41 @@
-"""Holds a bar chart in a tile to its values. Programs place a chart's parts their own way, but keep its proportions."""
+"""Measures the bars of a chart in a tile."""
 
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 
-from ....documents.deck.charts import plots, read_chart
-from ....documents.deck.deck import Slide
-from ....documents.deck.xml import C, local
-
 _DISTINCT = 28  # shades between a bar and what is beside it
-_NARROWEST, _SHORTEST = 3, 4  # pixels
+_NARROWEST, _SHORTEST, _LABEL = 2, 3, 16  # pixels
 _SLACK, _SHARE = 2, 0.04  # how far a bar's end may be off: pixels, and a share of the longest bar
 
 
-def other_values(pixels: np.ndarray, slide: Slide, part: str) -> bool:
-    """Whether the RGB `pixels` of the chart in `part` plainly show bars of other lengths. False if that is unclear."""
-    package = slide.deck.package
-    space = package.xml(part)
-    kinds = [local(plot) for plot in plots(space)]
-    if kinds != ["barChart"] or next(space.iter(C + "logBase", C + "trendline", C + "dTable"), None) is not None:
+def other_lengths(pixels: np.ndarray, marked: np.ndarray, values: np.ndarray, either_way: bool) -> bool:
+    """Whether the upright bars, whose RGB `pixels` are `marked`, are plainly out of proportion to `values`."""
+    seen = _measured(pixels, marked)
+    if len(values) < 3 or len(seen) != len(values) or marked[:, [2, -3]].mean() > 0.1:  # the ground is of their colour
         return False
-    chart = read_chart(package, part, slide.design.theme)
-    values = _lengths(chart)
-    if len(values) < 3 or min(pixels.shape[:2]) < 20:
-        return False
-    seen = _measured(pixels[::-1, ::-1].transpose(1, 0, 2) if chart["type"] == "bar" else pixels)
-    if len(seen) != len(values):
-        return False
-    turned = any(order.get("val") == "maxMin" for order in space.iter(C + "orientation"))
-    return not any(_fits(lengths, values) for order in (seen, seen[::-1])[: 1 + turned] for lengths in order.T)
+    return not any(_fits(lengths, values) for order in (seen, seen[::-1])[: 1 + either_way] for lengths in order.T)
 
 
-def _lengths(chart: dict[str, Any]) -> np.ndarray:
-    """Of the bars, along their axis. Empty if one is missing or points the other way."""
-    rows = [series.get("values", []) for series in chart.get("series", [])]
-    if len({len(row) for row in rows}) != 1 or chart.get("stacking") == "percent":
-        return np.zeros(0)
-    if not all(value and value > 0 for row in rows for value in row):
-        return np.zeros(0)
-    values = np.sum(rows, 0, float) if chart.get("stacking") else np.array(rows, float).T.ravel()
-    return np.minimum(values, chart.get("y_axis", {}).get("max", np.inf))
-
-
-def _measured(pixels: np.ndarray) -> np.ndarray:
-    """The upright bars that stand on one line, from left to right. Labels get in the way, so each has three heights."""
-    pixels = pixels.astype(np.int16)
-    ground = pixels[2, 2]
-    marked = abs(pixels - ground).max(2) > _DISTINCT
-    solid = marked[: 1 - _SHORTEST].copy()
-    for step in range(1, _SHORTEST):
-        solid &= abs(pixels[step : step + len(solid)] - pixels[: len(solid)]).max(2) < _DISTINCT / 2
+def _measured(pixels: np.ndarray, marked: np.ndarray) -> np.ndarray:
+    """The bars that stand on one line, from left to right. Labels get in the way, so each has three heights."""
+    solid = np.logical_and.reduce([marked[step : len(marked) + 1 - _SHORTEST + step] for step in range(_SHORTEST)])
     widths = solid.sum(1)
     base = len(widths) - 1 - int(np.argmax(widths[::-1] >= 0.9 * widths.max()))
-    steps = abs(np.diff(pixels[base], axis=0)).max(1) > _DISTINCT / 2
+    steps = abs(np.diff(pixels[base].astype(np.int16), axis=0)).max(1) > _DISTINCT
     edges = [0, *(np.flatnonzero(steps | np.diff(solid[base])) + 1).tolist(), solid.shape[1]]
-    above = np.argmin(np.vstack([marked[base::-1], np.zeros_like(marked[:1])]), 0)
-    bars = [(a, b) for a, b in zip(edges, edges[1:], strict=False) if b - a >= _NARROWEST and solid[base, a]]
     heights = []
-    for a, b in bars:
-        own = np.flatnonzero((abs(pixels[base::-1, a:b] - pixels[base, (a + b) // 2]).max(2) < _DISTINCT).mean(1) > 0.5)
-        heights.append((sorted(above[a:b].tolist())[(b - a) // 2], above[a:b].max(), own.max(initial=0)))
+    for left, right in pairwise(edges):
+        if right - left >= _NARROWEST and solid[base, left]:
+            across = marked[base::-1, left:right].mean(1)
+            heights.append([_reach(across > 0.5, 2), _reach(across > 0, 2), _reach(across > 0.5, _LABEL)])
     return np.array(heights)
+
+
+def _reach(filled: np.ndarray, gap: int) -> int:
+    """How far a run goes from the start, over gaps of up to `gap`."""
+    places = np.append(0, np.flatnonzero(filled))
+    return int(places[np.argmax(np.diff(places, append=10**6) > gap + 1)])
 
 
 def _fits(seen: np.ndarray, values: np.ndarray) -> bool:

@@ -6,21 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..boxes import Box, area, grown, scaled, union, window
+from ..boxes import Box, area, grown, scaled, share, union, window
 from ..pixels import Pixels, correlation, floats, smooth, spread
-from ..shown import ShownSlide
-from .bars import other_values
+from ..shown import ShownSlide, outline
 from .canvas import ANY_COLOUR, COARSE, Canvas
+from .charts import other_values
+from .hues import STRONG, chroma, chromas, of_hues
 from .lettering import WIDTH
 from .order import misplaced
 from .passages import Block, Passage
+from .seeking import Reading, Sought
 from .sketch import Sketch, allow_outlines, sketch
 from .tiles import Tile, as_tiles
-from .wording import Reading, Sought, read
+from .wording import read
 
 _STRAY = np.array([56, 40, 64], np.int16).reshape(3, 1, 1)  # shades of red, green and blue outside a pixel's range
 _LEAST_STRAYS = 30
-_LEAST_LOST = 5  # labels or cells of a slide
 _MOST_TOUCHED, _LEAST_UNTOUCHED = 3, 4  # lines of a slide
 
 
@@ -36,8 +37,8 @@ def mismatches(images: Sequence[Image.Image], slides: Sequence[ShownSlide]) -> l
     tiles = as_tiles(images)
     sketches = [sketch(slide, tile.image.size) for slide, tile in zip(slides, tiles, strict=True)]
     pairs = list(zip(tiles, sketches, strict=True))
-    readings = read([Sought(b, p, tile) for tile, drawn in pairs for p in drawn.passages for b in p.blocks])
-    found = {at: mismatch for at, pair in enumerate(pairs) if (mismatch := _compare(*pair, readings))}
+    readings, missed = read([Sought(b, p, tile) for tile, drawn in pairs for p in drawn.passages for b in p.blocks])
+    found = {at: mismatch for at, pair in enumerate(pairs) if (mismatch := _compare(*pair, readings, missed))}
     for at, shown in misplaced(tiles, sketches, readings, set(found)):
         found[at] = Mismatch(slides[at].number, f"its tile shows slide {slides[shown].number}")
     if len(found) > max(_MOST_TOUCHED, len(slides) / 2):  # that is another version of the deck
@@ -45,35 +46,41 @@ def mismatches(images: Sequence[Image.Image], slides: Sequence[ShownSlide]) -> l
     return sorted(found.values())
 
 
-def _compare(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> Mismatch | None:
-    changed = dict(_changed_text(tile, drawn, readings))
+def _compare(tile: Tile, drawn: Sketch, readings: dict[Block, Reading], missed: set[Block]) -> Mismatch | None:
+    changed = dict(_changed_text(tile, drawn, readings, missed))
     touched = sum(len(block.lines) for block in changed)
     untouched = sum(len(block.lines) for block in drawn.blocks) - touched
     reason = next(iter(changed.values()), "")
-    recognised = any(readings[block].hits > readings[block].misses + 1 for block in drawn.blocks if block in readings)
+    recognised = any(
+        readings[block].found and readings[block].weight >= 2 for block in drawn.blocks if block in readings
+    )
     if changed and (touched > _MOST_TOUCHED or untouched < max(_LEAST_UNTOUCHED, 2 * touched) or not recognised):
         return Mismatch(drawn.number, reason)
     canvas = drawn.canvas
     for passage in drawn.passages:
         for box in _text_areas(passage, readings, changed):
             canvas.allow(box, passage.colours)
-    if other := _changed_picture(tile, drawn) or _changed_chart(tile, drawn):
+    if other := _changed_picture(tile, drawn) or _changed_chart(tile, drawn) or _changed_hue(tile, drawn):
         return Mismatch(drawn.number, other)
-    if _strays(tile, canvas):
+    if np.count_nonzero(_strays(tile, canvas)) >= _LEAST_STRAYS:
         allow_outlines(drawn)
-        if other := _strays(tile, canvas):
-            return Mismatch(drawn.number, other)
+        if np.count_nonzero(strays := _strays(tile, canvas)) >= _LEAST_STRAYS:
+            return Mismatch(drawn.number, _explained(strays, tile, drawn))
     return Mismatch(drawn.number, reason, slight=True) if changed else None
 
 
-def _changed_text(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> Iterator[tuple[Block, str]]:
-    short = [reading for block in drawn.blocks if (reading := readings.get(block)) and len(reading.matches) <= 2]
-    many_lost = sum(reading.lost for reading in short) >= max(_LEAST_LOST, len(short) / 2)
+def _changed_text(
+    tile: Tile, drawn: Sketch, readings: dict[Block, Reading], missed: set[Block]
+) -> Iterator[tuple[Block, str]]:
     for passage in drawn.passages:
-        for block in passage.blocks:
-            if (reading := readings.get(block)) and (reading.differs or (many_lost and reading.lost)):
-                yield block, f'its tile does not say "{block.text[:60]}"'
-        unread = [block for block in passage.blocks if block.clear and block.size > 3 and block not in readings]
+        yield from (
+            (block, f'its tile does not say "{block.text[:60]}"') for block in passage.blocks if block in missed
+        )
+        unread = [
+            block
+            for block in passage.blocks
+            if block.clear and block.size > 3 and not (block in readings and readings[block].found)
+        ]
         length = sum(x1 - x0 for block in unread for x0, _, x1, _ in block.lines)
         if length > WIDTH and tile.lines(1).length(grown(passage.room, WIDTH / 2, 0)) < 0.25 * length:
             yield from ((block, f'its tile lacks "{block.text[:60]}"') for block in unread)
@@ -113,33 +120,54 @@ def _reframed(ours: Pixels, theirs: Pixels) -> bool:
 
 
 def _changed_chart(tile: Tile, drawn: Sketch) -> str:
-    for part, box in drawn.charts:
+    for chart in drawn.charts:
+        box = chart.box
         inside = tile.planes[:, *window(grown(scaled(box, 1 / COARSE), -4))]
         if area(box) > 2000 and inside.size and np.ptp(inside, (1, 2)).max() < 12:
             return "its tile lacks a chart that the slide has"
-        if other_values(np.asarray(tile.image)[window(box)], drawn.shown.slide, part):
+        if other_values(tile.pixels[window(box)], chart):
             return "its tile shows a chart of other values"
     return ""
 
 
-def _nearby(planes: np.ndarray, pick: np.ufunc) -> np.ndarray:
-    """What `pick` picks of each pixel and its neighbours, but for the outermost."""
-    rows = pick(pick(planes[..., :-2, :], planes[..., 2:, :]), planes[..., 1:-1, :])
-    return pick(pick(rows[..., :-2], rows[..., 2:]), rows[..., 1:-1])
+def _changed_hue(tile: Tile, drawn: Sketch) -> str:
+    """A strong colour of the slide is gone from its place, and one that the slide lacks is there instead."""
+    for box, colours, what in drawn.tints:
+        if not (strong := {colour for colour in colours if abs(chroma(colour)) > STRONG}):
+            continue
+        seen = chromas(tile.pixels[window(box)][::2, ::2]).ravel()
+        seen, least = seen[abs(seen) > STRONG * 0.6], 0.01 * len(seen) + 10
+        if np.count_nonzero(of_hues(seen, strong)) > least / 2 or any(share(box, art) > 0.01 for art in drawn.artwork):
+            continue
+        named = [colour for colour in drawn.palette if abs(chroma(colour)) > STRONG / 2]
+        if np.count_nonzero(~of_hues(seen, named)) > least:
+            return f"its tile shows {what} in other colours"
+    return ""
 
 
-def _strays(tile: Tile, canvas: Canvas) -> str:
-    """Pixels whose colour nothing at or beside their place accounts for."""
-    (low, least_high), (most_low, high) = (_nearby(canvas.bounds, pick) for pick in (np.minimum, np.maximum))
-    seen = tile.planes[:, 1:-1, 1:-1]
+def _strays(tile: Tile, canvas: Canvas) -> np.ndarray:
+    """Pixels whose colour nothing at or beside their place accounts for, but for the outermost two."""
+    (low, least_high), (most_low, high) = (spread(canvas.bounds.T, 1, pick).T for pick in (np.minimum, np.maximum))
     # Fine detail may be drawn sharper than it is sketched, by as much again as its neighbours differ.
-    darker = 2 * low.astype(np.int16) - most_low - seen
-    lighter = seen + (least_high - 2 * high.astype(np.int16))
-    beyond = (np.maximum(darker, lighter) > _STRAY).any(0)
+    darker = 2 * low.astype(np.int16) - most_low - tile.planes
+    lighter = tile.planes + (least_high - 2 * high.astype(np.int16))
+    beyond = (np.maximum(darker, lighter) > _STRAY).any(0)[1:-1, 1:-1]
     slanted = beyond[:-2, :-2] | beyond[:-2, 2:] | beyond[2:, :-2] | beyond[2:, 2:]
-    strays = beyond[1:-1, 1:-1] & slanted  # not plain rules, which programs move or drop
-    if np.count_nonzero(strays) < _LEAST_STRAYS:
-        return ""
-    y, x = (places.mean() / side for places, side in zip(strays.nonzero(), strays.shape, strict=True))
-    where = f"{('top', 'middle', 'bottom')[int(3 * y)]} {('left', 'centre', 'right')[int(3 * x)]}"
-    return f"its tile has marks or colours that the slide does not, around the {where}"
+    return beyond[1:-1, 1:-1] & slanted  # not plain rules, which programs move or drop
+
+
+def _explained(strays: np.ndarray, tile: Tile, drawn: Sketch) -> str:
+    """What the tile has in the midst of them, and what the slide has there."""
+    places = np.argwhere(strays) + 2
+    y, x = places[abs(places - np.median(places, 0)).sum(1).argmin()].tolist()
+    _, height, width = tile.planes.shape
+    where = f"{('top', 'middle', 'bottom')[3 * y // height]} {('left', 'centre', 'right')[3 * x // width]}"
+    spot = scaled((x, y, x + 1, y + 1), COARSE / drawn.scale)
+    painted = (shape for shape in reversed(drawn.shown.layers) if shape.kind == "picture" or shape.fill.colors)
+    shape = next((shape for shape in painted if not shape.hidden and share(spot, outline(shape)) > 0.5), None)
+    seen, own = (planes[:, y, x].tobytes().hex().upper() for planes in (tile.planes, drawn.canvas.bounds[1]))
+    what = f'the {"picture" if shape.kind == "picture" else "shape"} "{shape.name[:40]}"' if shape else "its background"
+    return (
+        f"its tile has #{seen} at the {where}, where the slide has {what} in about #{own}: "
+        "text, a shape or a picture there was added, moved, removed or recoloured"
+    )

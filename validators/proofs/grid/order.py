@@ -11,13 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ....documents.deck.charts import read_chart
 from ..boxes import grown, scaled, window
 from ..pixels import Pixels, block_means, floats, smooth, spread
 from .passages import Block
+from .seeking import Reading
 from .sketch import Sketch
 from .tiles import Tile
-from .wording import Reading
 
 _SAME = 8  # shades that two copies of a tile differ by, at most
 _LEAST_PROOF = 3  # pieces of text that no other slide has
@@ -42,7 +41,7 @@ def misplaced(
     """`doubted` are the places of tiles that differ from their slides."""
     uses = Counter(text for drawn in sketches for text in {block.text for block in drawn.blocks})
     own = ([readings[b] for b in drawn.blocks if uses[b.text] == 1 and b in readings] for drawn in sketches)
-    proofs = [sum(one.hits for one in found if one.hits >= max(2, 3 * one.misses)) for found in own]
+    proofs = [sum(one.weight for one in found if one.found and one.weight >= 2) for found in own]
     copies = set(_copies(tiles))
     for at, other in copies:
         if _content(sketches[at]) != _content(sketches[other]):
@@ -65,11 +64,10 @@ def _copies(tiles: Sequence[Tile]) -> Iterator[tuple[int, int]]:
                 break
 
 
-def _content(drawn: Sketch) -> tuple[list[str], list[object]]:
+def _content(drawn: Sketch) -> tuple[list[str], list[bytes]]:
     """The words and the plotted values that a thumbnail shows."""
-    slide, legible = drawn.shown.slide, (block for block in drawn.blocks if block.clear and block.size > 2.5)
-    charts = (read_chart(slide.deck.package, part, slide.design.theme) for part, _ in drawn.charts)
-    values: list[object] = [[series.get("values") for series in chart.get("series", ())] for chart in charts]
+    legible = (block for block in drawn.blocks if block.clear and block.size > 2.5)
+    values = [series.values.tobytes() for chart in drawn.charts for series in chart.series]
     return sorted(word for block in legible for word in block.text.upper().split()), values
 
 

@@ -7,14 +7,15 @@ from itertools import groupby
 from ....documents.deck.inherit import FURNITURE
 from ....documents.deck.measure import has_exact_metrics
 from ....documents.deck.model import Paragraph, Shape, Table, TextFrame
-from ....documents.deck.text_layout import ANCHORED, cell_boxes, lay_out, text_box
+from ....documents.deck.text_layout import ANCHORED, PlacedLine, cell_boxes, fitting_scale, lay_out, text_box
 from ....documents.deck.xml import A
 from ..boxes import Box, grown, scaled, share, union
 from ..shown import outline
 from .canvas import ANY_COLOUR, brightness
 
+_ENDLESS = 10**6
 _BOXES = (None, "rect", "roundRect")
-_LEAST_CONTRAST, _EVEN = 45, 40  # shades of grey
+LEAST_CONTRAST, _EVEN = 45, 40  # shades of grey
 
 
 @dataclass(eq=False, slots=True)
@@ -24,14 +25,22 @@ class Block:
     paragraph: Paragraph
     lines: list[Box]
     size: float
-    steady: bool
-    """Every program sets it at that size, with even spaces."""
+    width: float
+    """That its lines may fill."""
+    text: str
+    font: str
+    """Of most of its letters."""
+    regularity: float
+    """The share of it that every program sets in that font, with even spaces. None of a date, for one."""
     clear: bool = True
     """It stands out from an even ground, and nothing lies over it."""
+    crowded: bool = False
+    """In a wider font it could run under something or off the slide, or other text over it."""
 
-    @property
-    def text(self) -> str:
-        return self.paragraph.text.strip()
+    def contrast(self, darkest: float, lightest: float) -> float:
+        """Of its faintest letters, on a ground of those shades."""
+        shades = [brightness(run.color) for run in self.paragraph.runs if run.text.strip()]
+        return min([max(darkest - shade, shade - lightest) for shade in shades], default=0)
 
 
 @dataclass(eq=False, slots=True)
@@ -49,32 +58,48 @@ class Passage:
     scale: float
     """Pixels to a point of its type."""
     colours: Collection[str]
+    shrunk: float
+    """About the share of its size that it is drawn at."""
+    scales: tuple[float, float]
+    """The least and the most that this share may be."""
+    cell: bool = False
     ground: Collection[str] = ()
     """The colours of a cell."""
-    crowded: bool = False
-    """In a wider font it could run under something, off the slide or over its cell, or other text over it."""
 
     def set_on(self, darkest: float, lightest: float) -> None:
         """Say how bright the ground behind it is."""
         for block in self.blocks:
-            shades = [brightness(run.color) for run in block.paragraph.runs if run.text.strip()]
-            contrast = min((max(darkest - shade, shade - lightest) for shade in shades), default=0)
-            block.clear = contrast > _LEAST_CONTRAST and lightest - darkest < max(_EVEN, contrast)
+            contrast = block.contrast(darkest, lightest)
+            block.clear = contrast > LEAST_CONTRAST and lightest - darkest < max(_EVEN, contrast)
+            block.regularity *= 1 if block.clear else 0.6
 
     def hide(self, cover: Box) -> None:
         """Something is drawn in front of it there."""
-        if _touch(self.spill, cover):
-            self.crowded = True
-            for block in self.blocks:
-                block.clear = block.clear and all(share(line, cover) < 0.1 for line in block.lines)
+        for block in self._near(cover):
+            block.crowded = True
+            if any(share(line, cover) >= 0.1 for line in block.lines):
+                block.clear, block.regularity = False, 0
 
     def meet(self, other: "Passage") -> None:
         """Text that is written over other text cannot be read."""
         for one, over in ((self, other), (other, self)):
             if _touch(one.extent, over.spill):
-                one.crowded = True
+                for block in one._near(over.spill):
+                    block.crowded = True
                 for line in (line for block in over.blocks for line in block.lines):
                     one.hide(line)
+
+    def _near(self, cover: Box) -> list[Block]:
+        """The paragraphs that a few more lines could push there."""
+        if not _touch(self.spill, cover):
+            return []
+        up, down = self.extent[1] - self.spill[1], self.spill[3] - self.extent[3]
+        return [
+            block
+            for at, block in enumerate(self.blocks)
+            if cover[1] < max(block.lines[-1][3], block.lines[0][3] + down * bool(at))
+            and block.lines[0][1] - up < cover[3]
+        ]
 
 
 def passages(shape: Shape, scale: float) -> tuple[list[Passage], Box | None]:
@@ -91,8 +116,8 @@ def passages(shape: Shape, scale: float) -> tuple[list[Passage], Box | None]:
     if frame.vertical or shape.rotation or spread_out:
         return [], grown(box, 16, 16 if shape.rotation else 1000)
     small_capitals = any(run.get("cap") == "small" for run in shape.element.iter(A + "rPr"))
-    steady = not small_capitals and shape.placeholder not in FURNITURE and shape.geometry in _BOXES
-    passage = _passage(frame, text_box(shape), shape.box, scale, steady)
+    regularity = 0 if small_capitals or shape.placeholder in FURNITURE else 1 if shape.geometry in _BOXES else 0.5
+    passage = _passage(frame, text_box(shape), shape.box, scale, regularity)
     if passage and next(shape.element.iter(A + "hlinkClick"), None) is not None:
         passage.colours = ANY_COLOUR
     return [passage] if passage else [], None
@@ -105,16 +130,16 @@ def _touch(a: Box, b: Box) -> bool:
 def _cells(table: Table, frame: Box, scale: float) -> list[Passage]:
     found = []
     for _, _, cell, box in cell_boxes(table, *frame[:2]):
-        if not cell.frame.vertical and (passage := _passage(cell.frame, box, box, scale, True)):
+        if not cell.frame.vertical and (passage := _passage(cell.frame, box, box, scale, 1)):
             x0, y0, x1, y1 = passage.room
             drift = y1 - scale * frame[1]  # programs disagree on the height of each row above it
             passage.room, passage.ground = (x0, y0 - 0.2 * drift, x1, y1 + 0.5 * drift), cell.fill.colors
-            passage.crowded = passage.spill != passage.extent
+            passage.cell = True
             found.append(passage)
     return found
 
 
-def _passage(frame: TextFrame, box: Box, outer: Box, scale: float, steady: bool) -> Passage | None:
+def _passage(frame: TextFrame, box: Box, outer: Box, scale: float, regularity: float) -> Passage | None:
     layout = lay_out(frame, box)
     if not layout.lines:
         return None
@@ -131,20 +156,31 @@ def _passage(frame: TextFrame, box: Box, outer: Box, scale: float, steady: bool)
         room = left, room[1], right, room[3]
     else:
         room = max(room[0], left), room[1], min(room[2], right), room[3]
-    shrinks = frame.autofit == "shrink" and (layout.height > 0.92 * (box[3] - box[1]) or frame.font_scale < 1)
-    blocks = []
-    for _, group in groupby(layout.lines, lambda line: id(line.paragraph)):
-        lines = list(group)
-        paragraph, size = lines[0].paragraph, scale * max(line.size for line in lines)
-        uneven = paragraph.align == "justify" or any(
-            run.field or "\t" in run.text or 1.4 * run.size * frame.font_scale * scale < size for run in paragraph.runs
-        )
-        boxes = [scaled(line.box, scale) for line in lines]
-        blocks.append(Block(paragraph, boxes, size, steady and not shrinks and not uneven))
-    colours = {colour for run in runs for colour in (run.color, run.highlight) if colour}
+    shrunk, scales = 1, (0.9, 1)  # kerning draws letters closer, and a program may shrink what nearly fits
+    if frame.autofit == "shrink":
+        overflows = layout.height > box[3] - box[1]
+        shrunk = (fitting_scale(frame, box) or 0.25) / frame.font_scale if overflows else 1
+        scales, room = (0.65 * shrunk, 1.03 / frame.font_scale), union(room, scaled(box, scale)) if overflows else room
     usable = box[2] - box[0] - frame.insets[0] - frame.insets[2]
+    groups = groupby(layout.lines, lambda line: id(line.paragraph))
+    blocks = [_block(list(lines), frame, usable, scale, regularity) for _, lines in groups]
+    colours = {colour for run in runs for colour in (run.color, run.highlight) if colour}
     full = sum(block.lines[0][2] - block.lines[0][0] > 0.7 * usable * scale for block in blocks)
     more = frame.wrap * (full * 1.2 * blocks[0].size + 0.2 * (extent[3] - extent[1]) * bool(full))
     up = ANCHORED.get(frame.anchor, 0) * more
     spill = extent[0], extent[1] - up, extent[2], extent[3] + more - up
-    return Passage(blocks, scaled(outer, scale), extent, spill, room, scale * frame.font_scale, colours)
+    return Passage(blocks, scaled(outer, scale), extent, spill, room, scale * frame.font_scale, colours, shrunk, scales)
+
+
+def _block(lines: list[PlacedLine], frame: TextFrame, usable: float, scale: float, regularity: float) -> Block:
+    paragraph, size = lines[0].paragraph, max([line.size for line in lines])
+    letters: dict[str, int] = {}
+    for run in paragraph.runs:
+        steady = not (run.field or run.baseline) and 1.4 * run.size * frame.font_scale >= size
+        letters[run.font] = letters.get(run.font, 0) + len(run.text) * steady
+    font, text = max(letters, key=letters.__getitem__), paragraph.text
+    regularity *= letters[font] / len(text) * (0.7 if paragraph.align == "justify" and len(lines) > 1 else 1)
+    width = (usable / max(frame.columns, 1) - paragraph.margin) * scale if frame.wrap else _ENDLESS
+    return Block(
+        paragraph, [scaled(line.box, scale) for line in lines], scale * size, width, text.strip(), font, regularity
+    )

@@ -4,37 +4,58 @@ Each pixel gets a range of colours. It is narrow where every program draws the s
 and wide where they differ, as at a shadow or in a chart. Text is kept apart, to be read.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
 
+from ....documents.deck.deck import Slide
 from ....documents.deck.model import Fill, Shape
 from ....documents.deck.xml import EMU, A, Element, P, number
 from ..boxes import Box, grown, scaled
 from ..shown import ShownSlide, flips, outline
 from .canvas import ANY_COLOUR, Canvas, brightness
+from .charts import Chart, series_of
+from .hues import OUTLINE
 from .passages import Block, Passage, passages
 
-_DRAWN_FREELY = ("chart", "smartart", "media", "object")
+_PICTURED = ("picture", "smartart", "media", "object")
+_DRAWN_FREELY = ("chart", *_PICTURED[1:])
 _EFFECT_NAMES = "duotone clrChange lum grayscl biLevel tile sp3d prstTxWarp reflection glow softEdge pattFill"
 _EFFECTS = tuple(A + name for name in _EFFECT_NAMES.split())
 _SQUARE, _ROUND = (None, "rect", "flowChartProcess"), ("roundRect", "ellipse")
 _CORNER = 0.15  # the most of a side that rounding cuts off
+_HEADING = 8  # pixels: type whose strokes keep their colour
 _FAR = 10**6
 
 
-@dataclass
 class Sketch:
     """Boxes are in pixels of the tile."""
 
-    shown: ShownSlide
-    scale: float
-    canvas: Canvas
-    """All but the text, until the comparison adds where that was found."""
-    passages: list[Passage] = field(default_factory=list)
-    pictures: list[Box] = field(default_factory=list)
-    exhibits: list[tuple[str, Box]] = field(default_factory=list)
-    """The kinds of shape that each program draws its own way."""
-    charts: list[tuple[str, Box]] = field(default_factory=list)
-    """The parts of those that no program leaves blank."""
+    def __init__(self, shown: ShownSlide, size: tuple[int, int]) -> None:
+        self.shown, self.scale = shown, size[0] / shown.page[2]
+        self.canvas = Canvas(size)
+        """All but the text, until the comparison adds where that was found."""
+        self.passages: list[Passage] = []
+        self.pictures: list[Box] = []
+        self.exhibits: list[tuple[str, Box]] = []
+        """The kinds of shape that each program draws its own way."""
+        self.charts: list[Chart] = []
+        """Those that no program leaves blank."""
+        self.tints: list[tuple[Box, Collection[str], str]] = []
+        """What has no narrow range on the canvas, but is painted in known hues; and what it is called."""
+
+    @property
+    def palette(self) -> set[str]:
+        """Every colour that the slide names."""
+        found = {*self.shown.background.colors, *(colour for _, colours, _ in self.tints for colour in colours)}
+        for shape in self.shown.layers:
+            found.update(shape.fill.colors, [shape.line.color] if shape.line else ())
+        return found.union(*(passage.colours for passage in self.passages))
+
+    @property
+    def artwork(self) -> list[Box]:
+        """Where there may be colours that it does not name."""
+        pictured = (shape for shape in self.shown.layers if shape.kind in _PICTURED or shape.fill.kind == "picture")
+        boxes = [*map(outline, pictured), *[self.shown.page] * (self.shown.background.kind == "picture")]
+        return [scaled(box, self.scale) for box in boxes]
 
     @property
     def number(self) -> int:
@@ -51,7 +72,7 @@ class Sketch:
 
 def sketch(shown: ShownSlide, size: tuple[int, int]) -> Sketch:
     """For a tile of `size` pixels."""
-    drawn = Sketch(shown, size[0] / shown.page[2], Canvas(size))
+    drawn = Sketch(shown, size)
     _background(drawn, (0, 0, size[0] + 1, size[1] + 1))
     for shape in shown.layers:
         if shape.kind != "group" and not shape.hidden:
@@ -67,7 +88,7 @@ def allow_outlines(drawn: Sketch) -> None:
     """The official script draws a red frame round each shape that has text, if it is asked to."""
     for shape in drawn.shown.shapes:
         for side in _sides(scaled(shape.box, drawn.scale), 2, 1) if shape.text.strip() else ():
-            drawn.canvas.allow(side, ("#FF0000",))
+            drawn.canvas.allow(side, (OUTLINE,))
 
 
 def _background(drawn: Sketch, whole: Box) -> None:
@@ -88,13 +109,17 @@ def _background(drawn: Sketch, whole: Box) -> None:
 def _draw(drawn: Sketch, shape: Shape) -> None:
     canvas, box, element = drawn.canvas, scaled(outline(shape), drawn.scale), shape.element
     painted = shape.fill.kind != "none" or shape.kind not in ("text", "shape", "line")
-    for passage in drawn.passages if painted else ():
+    veils = shape.fill.kind == "solid" and shape.fill.opacity < 0.4
+    for passage in drawn.passages if painted and not veils else ():
         passage.hide(box)
     unfilled = shape.kind == "text" and shape.placeholder in ("media", "table", "smartart")  # LibreOffice paints these
     if shape.kind in _DRAWN_FREELY or unfilled or _has_effects(element):
         drawn.exhibits.append((shape.kind, box))
         if shape.kind == "chart" and shape.part and "chartEx" not in shape.part:
-            drawn.charts.append((shape.part, box))
+            slide = drawn.shown.slide
+            space = slide.deck.package.xml(shape.part)
+            drawn.charts.append(Chart(box, space, series_of(space, slide.design.theme)))
+            drawn.tints.append((box, drawn.charts[-1].fills, "a chart"))
         reflected = next(element.iter(A + "reflection"), None) is not None
         canvas.allow(grown(box, 4, 4 + (box[3] - box[1]) * reflected), ANY_COLOUR)
         return
@@ -109,6 +134,11 @@ def _draw(drawn: Sketch, shape: Shape) -> None:
         canvas.allow(box, ANY_COLOUR)
     elif shape.fill.colors:
         _paint(canvas, box, shape)
+    if shape.table:
+        colours = {colour for row in shape.table.cells for cell in row for colour in cell.fill.colors}
+        drawn.tints.append((box, colours, "a table"))
+    elif shape.fill.kind == "gradient" or (shape.fill.colors and shape.geometry not in (*_SQUARE, "roundRect")):
+        drawn.tints.append((box, shape.fill.colors, "a shape"))
     if shape.line:
         for part in _strokes(box, shape, shape.line.width * drawn.scale / 2):
             canvas.allow(part, (shape.line.color,))
@@ -123,14 +153,24 @@ def _shade(shadow: Element) -> tuple[tuple[str, ...], float]:
 
 def _write(drawn: Sketch, shape: Shape) -> None:
     found, loose = passages(shape, drawn.scale)
+    if found and shape.placeholder and not _has_text_styles(drawn.shown.slide):
+        for block in found[0].blocks:
+            block.regularity = 0  # each program has a size of its own for it
     for passage in found:
         shades = [*map(brightness, passage.ground)] or drawn.canvas.shades(passage.extent)
         passage.set_on(min(shades), max(shades))
+        if passage.blocks[0].size > _HEADING:
+            drawn.tints.append((passage.room, passage.colours, "a heading"))
     for earlier in drawn.passages if found and not shape.table else ():
         earlier.meet(found[0])
     drawn.passages += found
     if loose:
         drawn.canvas.allow(loose, ANY_COLOUR)
+
+
+def _has_text_styles(slide: Slide) -> bool:
+    master = slide.design.master
+    return bool(master) and slide.deck.package.xml(master).find(P + "txStyles") is not None
 
 
 def _paint(canvas: Canvas, box: Box, shape: Shape) -> None:

@@ -1,6 +1,7 @@
 """Cuts a grid into its tiles, by their frames. Sizes, columns and labels are free."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
@@ -18,9 +19,13 @@ class Tile:
     def __init__(self, image: Image.Image) -> None:
         self.image, self.grey = image, image.convert("L")
         self.planes = np.ascontiguousarray(np.asarray(image.reduce(COARSE)).transpose(2, 0, 1))  # as a canvas has
-        self._lines: dict[int, Lines] = {}
+        self._lines: dict[float, Lines] = {}
 
-    def lines(self, reduction: int) -> Lines:
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        return np.asarray(self.image)
+
+    def lines(self, reduction: float) -> Lines:
         if reduction not in self._lines:
             self._lines[reduction] = Lines(self.grey, reduction)
         return self._lines[reduction]

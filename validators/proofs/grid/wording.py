@@ -1,174 +1,171 @@
-"""Reads a deck's text in its tiles: short pieces of each paragraph are sought by their look.
+"""Reads a deck's text in its tiles, and says which paragraphs are not there.
 
-That is only sound in the font that the tiles were drawn in, which may be a substitute. The deck itself shows which
-that is: a paragraph is held to its wording when the other paragraphs in its font were found.
+The tiles may have been drawn in any font, so the nearest of ours is found first. A paragraph that is there then fits
+far better than a decoy does, even in a font that we lack, and one that is not there fits no better.
 """
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from ....documents.deck.measure import has_exact_metrics, nearest_family
-from ..boxes import Box
-from .lettering import SUBSTITUTES, WIDTH, Writing, is_ideograph, pieces
-from .passages import Block, Passage
+from ..boxes import grown, union, window
+from .hues import OUTLINE, STRONG, chromas, of_hues
+from .lettering import SUBSTITUTES, Setting, is_ideograph
+from .passages import LEAST_CONTRAST, Block, Passage
+from .seeking import Fit, Reading, Sought, glance, study
 from .tiles import Tile
 
-_SMALLEST, _LARGEST = 3, 7.5  # pixels: type that can be read, and that a piece holds before the tile is shrunk
-_SURE, _LIKELY = 0.78, 0.6  # correlations: of a piece alone, and of one that follows the piece before it
-_UNLIKELY, _DOUBT = 0.7, 0.15  # the mean of those that were missed, and what their sum must be under that by
-_LEAST_WITNESSES, _AGREEMENT = 10, 0.8  # pieces, and the share of them that was found
-_LONG = 3  # pieces of a paragraph
-_STRETCHES = (0.96, 0.92)  # kerning draws letters closer, and a program may shrink what nearly fits
-_BULLET = 4  # ems before a paragraph
-_BATCH = 100  # paragraphs whose pieces are held at once
-_SAMPLE = 12  # paragraphs that a substitute is tried on
+_SMALLEST, _SMALLEST_DIGITS = 3, 4.9  # pixels: type that can be read, and in which digits differ enough
+_MARGIN, _CHANCE = 0.08, 0.22  # what is not there has less of a margin, but one piece may have that much by luck
+_CLOSE, _GOOD = 0.75, 0.89  # correlations: in the right font, and one that a few other letters hardly reach
+_FEW = 6  # labels that are studied first
+_ALONE, _TOGETHER = 2, 4  # the weight that it takes to miss a paragraph, and several short ones
+_SAMPLE, _RETRIED = 12, 60  # paragraphs of a font that choose its setting, and that are always tried in every other
+_SEVERAL = 3  # paragraphs
 _STAPLES = ("Liberation Sans", "Liberation Serif", "Carlito", "Liberation Mono")
-_MANY, _HARDLY = 15, 0.3  # pieces, and a share of them
-_LATIN = re.compile("[A-Za-z0-9]")
+_SETTINGS = (
+    *(Setting(family) for family in (*SUBSTITUTES, *_STAPLES)),
+    *(Setting(family, scale) for family in _STAPLES[:2] for scale in (0.82, 0.9, 1.08, 1.16)),
+)
+_ORNATE = "ding|symbol|impact|copperplate|cooper|bauhaus|comic|script|chancery|zapf|hand|brush"
+"""Fonts that have no plain letters, or whose substitutes may have none."""
 
 
-class Sought(NamedTuple):
-    block: Block
-    passage: Passage
-    tile: Tile
-
-    @property
-    def reduction(self) -> int:
-        return math.ceil(self.block.size / _LARGEST)
-
-
-class Match(NamedTuple):
-    """The best place for a piece."""
-
-    score: float
-    x: float  # of its middle
-    y: float
-    linked: bool  # it lies next to the piece before or after it
-    found: bool
-
-
-class Reading:
-    """Of one paragraph, piece by piece."""
-
-    def __init__(self, sought: Sought, matches: list[Match], whole: bool) -> None:
-        self.sought, self.matches = sought, matches
-        self.whole = whole  # no piece was left out for a letter that we lack
-        left, _, right, _ = sought.passage.box
-        breaks = max(len(sought.block.lines) - 1, int(len(matches) * WIDTH * sought.reduction / max(right - left, 1)))
-        missed = [match.score for match in matches if not match.found]
-        self.hits = len(matches) - len(missed)
-        self.misses = max(len(missed) - breaks, 0)  # a piece that spans the end of a line is never found
-        self.tried = self.hits + self.misses
-        # A short paragraph that is lost says little alone.
-        self.lost = self.misses == self.tried > 0 and sum(missed) < _LIKELY * len(missed)
-        mostly_missed = self.misses > max(2 * self.hits, 1) or self.misses > max(self.hits, breaks + 3)
-        # Other words can fit each piece fairly well, but only in scattered places.
-        scattered = self.misses >= max(_LONG, 1.5 * self.hits) and 3 * sum(m.linked for m in matches) <= len(matches)
-        self.differs = scattered or (mostly_missed and sum(missed) < _UNLIKELY * len(missed) - _DOUBT)
-
-    @property
-    def area(self) -> Box | None:
-        """Where in the tile the paragraph is, if its pieces show that."""
-        linked = [match.linked for match in self.matches]
-        if not self.whole or not any(linked):
-            return None
-        xs, ys = zip(*((match.x, match.y) for match in self.matches if match.linked), strict=True)
-        size, reach = self.sought.block.size, self.sought.reduction * WIDTH / 2 + 2
-        left, _, right, _ = self.sought.passage.room
-        fills_line = max(xs) + reach + size > self.sought.passage.box[2]
-        if all(linked) and max(ys) - min(ys) < size and not fills_line:
-            return min(xs) - reach - _BULLET * size, min(ys) - size / 2, max(xs) + reach, max(ys) + size / 2
-        above, below = linked.index(True), max(linked[::-1].index(True), fills_line)  # pieces, each perhaps on a line
-        return left, min(ys) - size * (0.5 + 1.7 * above), right, max(ys) + size * (0.5 + 1.7 * below)
-
-
-def read(sought: Sequence[Sought]) -> dict[Block, Reading]:
-    """The readings that can be believed."""
+def read(sought: Sequence[Sought]) -> tuple[dict[Block, Reading], set[Block]]:
+    """The readings that can be believed, and the paragraphs that are not in their tiles."""
     by_font: dict[tuple[str, bool], list[Sought]] = defaultdict(list)
     for one in sought:
-        block = one.block
-        fonts = {run.font for run in block.paragraph.runs if run.text.strip()}
-        ideographic = not block.text.isascii() and any(map(is_ideograph, block.text))
-        mixed = len(fonts) > 1 or (ideographic and _LATIN.search(block.text))  # programs space scripts apart
-        if block.steady and block.clear and block.size >= _SMALLEST and fonts and not mixed:
-            by_font[fonts.pop(), ideographic].append(one)
-    believed, as_laid_out = [], all(has_exact_metrics(font) for font, _ in by_font)
-    for (font, ideographic), found in by_font.items():
-        own = nearest_family(font)[0]
-        family, readings = _read_in_best(found, own)
-        as_laid_out &= family == own or len(found) < 4
-        believed += _believed(readings, staple=has_exact_metrics(font) and own in _STAPLES and not ideographic)
-    unsure = (
-        [] if as_laid_out else [one for one in believed if one.sought.passage.crowded and (one.differs or one.lost)]
-    )
-    return {one.sought.block: one for one in set(believed).difference(unsure)}
+        if (block := one.block).regularity and block.size * one.passage.shrunk >= _SMALLEST:
+            by_font[block.font, not block.text.isascii() and any(map(is_ideograph, set(block.text)))].append(one)
+    letters = sum(len(one.block.text) for group in by_font.values() for one in group)
+    believed, missed, as_laid_out = {}, [], all(has_exact_metrics(font) for font, _ in by_font)
+    for (font, ideographic), group in by_font.items():
+        settings = list(dict.fromkeys((Setting(nearest_family(font)[0]), *_SETTINGS)))
+        settings += [setting._replace(apart=True) for setting in settings if ideographic and setting.scale == 1]
+        setting, readings = _glance_in_best(group, settings)
+        as_laid_out &= setting == settings[0] or len(group) < 4
+        lost = _missed(group, setting, settings, readings)
+        # Unless its other paragraphs vouch for a font, it may have been drawn as capitals, ornaments or empty boxes.
+        vouched = sum(each.weight for each in readings.values() if each.found)
+        main = 2 * sum(len(one.block.text) for one in group) > letters
+        plain = has_exact_metrics(font) or (main and not re.search(_ORNATE, font.lower()))
+        if (plain and not ideographic and len(lost) >= _SEVERAL) or vouched > max(
+            _TOGETHER, sum(readings[one.block].weight for one in lost) / 3
+        ):
+            believed |= readings
+            missed += lost
+        else:
+            believed |= {block: reading for block, reading in readings.items() if reading.found}
+    return believed, {one.block for one in missed if as_laid_out or not one.block.crowded}
 
 
-def _read_in_best(sought: list[Sought], own: str) -> tuple[str, list[Reading]]:
-    """The family that most is found in, which is `own` if that will do."""
-    others = dict.fromkeys((own, *SUBSTITUTES, *_STAPLES))
-    family, readings = own, _read_in(sought, own)
-    if sum(reading.tried for reading in readings) < _LEAST_WITNESSES / 2:
-        return own, []
-    if _share(readings) < _AGREEMENT:
-        sample = sorted(sought, key=lambda one: -len(one.block.text) * min(one.block.size, 5))[:_SAMPLE]
-        family = max(others, key=lambda other: _share(_read_in(sample, other)))
-        readings = readings if family == own else _read_in(sought, family)
-    # A paragraph that was missed gets other chances: programs don't always agree on which font it inherits.
-    chances = [*((family, stretch) for stretch in _STRETCHES), *((other, 1) for other in others if other != family)]
-    doubted = list(range(len(readings))) if _share(readings) > _HARDLY else []
-    for chance in chances:
-        doubted = [at for at in doubted if readings[at].differs]
-        for at, again in zip(doubted, _read_in([sought[at] for at in doubted], *chance), strict=True):
-            readings[at] = again if again.hits >= max(2, 0.75 * again.tried) else readings[at]
-    return family, [reading for reading in readings if reading.matches]
+def _glance_in_best(group: list[Sought], settings: list[Setting]) -> tuple[Setting, dict[Block, Reading]]:
+    """The first setting, if that will do."""
+    setting, readings = settings[0], list(glance(group, settings[0]))
+    if _found(readings) < 0.5:
+        sample = sorted(group, key=lambda one: -min(len(one.block.text), 40) * one.block.regularity)[:_SAMPLE]
+        if not _there(fit := _pooled(study(sample[::2], setting))) or fit.score < _CLOSE:
+            likely = (other for other in settings[1:] if _found(list(glance(sample, other))) > 0.7)
+            setting = next(likely, None) or _nearest(sample[::2], settings)
+        readings = readings if setting == settings[0] else glance(group, setting)
+    return setting, {one.block: reading for one, reading in zip(group, readings, strict=True)}
 
 
-def _believed(readings: list[Reading], staple: bool) -> list[Reading]:
-    tried, found = sum(reading.tried for reading in readings), sum(reading.hits for reading in readings)
-    # Paragraphs that are either found whole or not at all prove the font, even if most are not the grid's.
-    agreeing = [reading for reading in readings if reading.tried >= _LONG and not reading.differs]
-    proved = sum(one.hits for one in agreeing if not one.misses) >= _MANY and _share(agreeing) >= _AGREEMENT
-    # Every system has a staple font or a substitute that was tried, so text that is in none of them is other text.
-    if proved or (staple and tried >= _MANY and found < _HARDLY * tried):
-        return readings
-    return [
-        reading
-        for reading in readings
-        if (witnesses := tried - reading.tried) >= _LEAST_WITNESSES and found - reading.hits >= _AGREEMENT * witnesses
+def _nearest(sample: list[Sought], settings: list[Setting]) -> Setting:
+    fits = {setting: _pooled(study(sample, setting)) for setting in settings}
+    return max(settings, key=lambda setting: fits[setting].margin * _there(fits[setting]))
+
+
+def _missed(
+    group: list[Sought], usual: Setting, settings: list[Setting], readings: dict[Block, Reading]
+) -> list[Sought]:
+    """Study what a glance did not find, where that can lead to a verdict, and bring `readings` up to date."""
+    alone = [[one] for one in group if not readings[one.block].found and readings[one.block].weight >= _ALONE]
+    labels = list(_labels(group, readings))
+    samples = [together[:: math.ceil(len(together) / _FEW)] for together in labels]
+    fits = _studied([*alone, *samples], usual, readings)
+    cases = [case for case, fit in zip(alone, fits, strict=False) if _absent(case, fit)]
+    labels = [
+        case for case, fit in zip(labels, fits[len(alone) :], strict=True) if not _there(fit) and fit.score < _GOOD
     ]
+    cases += [case for case, fit in zip(labels, _studied(labels, usual, readings), strict=True) if _absent(case, fit)]
+    cases = [case for case in cases if 2 * sum(map(_would_show, case)) > len(case)]
+    for other, allowed in _other_settings(usual, settings) if 0 < len(cases) <= max(_RETRIED, len(group) / 3) else ():
+        _studied([case for case in cases if allowed(case[0].passage)], other, readings)
+        cases = [case for case in cases if not all(readings[one.block].found for one in case)]
+    return [one for case in cases for one in case]
 
 
-def _share(readings: list[Reading]) -> float:
-    return sum(reading.hits for reading in readings) / (sum(reading.tried for reading in readings) or 1)
+def _labels(group: list[Sought], readings: dict[Block, Reading]) -> Iterator[list[Sought]]:
+    """Paragraphs that are too short to judge alone: a slide's words or its numbers, in cells or not."""
+    labels: dict[tuple[Tile, bool, bool], list[Sought]] = defaultdict(list)
+    proof: dict[tuple[Tile, bool, bool], float] = defaultdict(float)
+    for one in group:
+        reading, number = readings[one.block], not any(map(str.isalpha, one.block.text))
+        proof[one.tile, one.passage.cell, number] += reading.weight * reading.found
+        legible = one.block.regularity == 1 and (one.block.size >= _SMALLEST_DIGITS or not number)
+        if legible and 0 < reading.weight <= _ALONE and not reading.found:
+            labels[one.tile, one.passage.cell, number].append(one)
+    for kind, together in labels.items():
+        if sum(readings[one.block].weight for one in together) >= max(_TOGETHER, proof[kind]):
+            yield together
 
 
-def _read_in(sought: list[Sought], family: str, stretch: float = 1) -> list[Reading]:
-    batches = (sought[start : start + _BATCH] for start in range(0, len(sought), _BATCH))
-    return [reading for batch in batches for reading in _read_batch(batch, family, stretch)]
+def _studied(cases: list[list[Sought]], setting: Setting, readings: dict[Block, Reading]) -> list[Fit]:
+    """One fit for each case. Those that are found are entered in `readings`."""
+    each = study([one for case in cases for one in case], setting)
+    fits = [_pooled(islice(each, len(case))) for case in cases]
+    for case, fit in zip(cases, fits, strict=True):
+        readings |= {one.block: readings[one.block]._replace(found=True) for one in case if _there(fit)}
+    return fits
 
 
-def _read_batch(sought: list[Sought], family: str, stretch: float) -> list[Reading]:
-    writings = [Writing(one.block.paragraph.runs, stretch * one.passage.scale / one.reduction) for one in sought]
-    cut = pieces(writings, family)
-    bounds = np.searchsorted(cut.owners, np.arange(len(sought) + 1)).tolist()
-    best, first = np.zeros((3, len(cut.owners))), 0
-    for (passage, tile, reduction), group in groupby(sought, lambda one: (one.passage, one.tile, one.reduction)):
-        start, stop = bounds[first], bounds[first := first + len(list(group))]
-        if stop > start:
-            best[:, start:stop] = tile.lines(reduction).search(cut.looks[start:stop], passage.room)
-    scores, xs, ys = best
-    reductions = np.array([one.reduction for one in sought])[cut.owners[1:]]
-    follows = (abs(np.diff(xs) / reductions - np.diff(cut.lefts)) < 2.5) & (abs(np.diff(ys)) <= reductions)
-    follows &= np.minimum(scores[1:], scores[:-1]) > _LIKELY
-    apart = follows & (np.diff(cut.lefts) > WIDTH / 2)  # pieces that overlap more follow each other by chance
-    linked, confirmed = (np.append(pairs, False) | np.append(False, pairs) for pairs in (follows, apart))
-    columns = (column.tolist() for column in (scores, xs, ys, linked, confirmed | (scores >= _SURE)))
-    matches = list(map(Match, *columns))
-    return [Reading(one, matches[bounds[n] : bounds[n + 1]], bool(cut.whole[n])) for n, one in enumerate(sought)]
+def _pooled(fits: Iterable[Fit]) -> Fit:
+    weights, scores, margins = np.array(list(fits)).T
+    weight = weights.sum() + 1e-6
+    return Fit(weight, weights @ scores / weight, weights @ margins / weight)
+
+
+def _there(fit: Fit) -> bool:
+    """By more than chance gives to the best of many settings."""
+    likely = fit.weight > _ALONE and fit.score > _CLOSE and fit.margin > 1.4 * _MARGIN
+    return likely or fit.margin > _MARGIN / 2 + _CHANCE / fit.weight**0.5
+
+
+def _absent(case: list[Sought], fit: Fit) -> bool:
+    if len(case) > 1:
+        return fit.margin < _MARGIN / 2 and fit.score < _GOOD
+    return fit.weight >= _ALONE and fit.margin < _MARGIN and fit.score < min(0.3 + 0.13 * fit.weight, _CLOSE)
+
+
+def _found(readings: list[Reading]) -> float:
+    """The share of the longer paragraphs."""
+    longer = [each for each in readings if each.weight >= _ALONE]
+    return sum(each.weight for each in longer if each.found) / sum(each.weight for each in longer) if longer else 0
+
+
+def _would_show(one: Sought) -> bool:
+    """It is on the tile however its lines are spaced, no outline runs through it, and it stands out from its ground."""
+    block, (_, top, _, bottom) = one.block, one.passage.extent
+    drift = 0.1 * (bottom - top)
+    if block.lines[0][1] < drift - block.size or block.lines[-1][3] + drift > one.tile.grey.height:
+        return False
+    first = window(grown(block.lines[0], 0, 1))
+    framed = of_hues(seen := chromas(one.tile.pixels[first]), [OUTLINE]) & (abs(seen) > 2 * STRONG)
+    if not framed.size or (block.size < 7 and framed.mean(1).max() > 0.7):
+        return False
+    behind = float(np.median(np.asarray(one.tile.grey)[window(grown(union(block.lines[0], block.lines[-1]), 2))]))
+    return block.contrast(behind, behind) > LEAST_CONTRAST * (1 if block.clear else 2)
+
+
+def _other_settings(usual: Setting, settings: list[Setting]) -> Iterator[tuple[Setting, Callable[[Passage], bool]]]:
+    """Programs differ in how they shrink and wrap text, and even in which font it inherits."""
+    for scale in (0.95**step for step in (*range(1, 23), *range(-1, -16, -1))):
+        yield usual._replace(scale=usual.scale * scale), lambda p, scale=scale: p.scales[0] <= scale <= p.scales[1]
+    for other in (*(usual._replace(measure=measure) for measure in (0.94, 1.06, 10**6)), *settings):
+        yield other, lambda _: True
