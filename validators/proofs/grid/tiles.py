@@ -19,6 +19,7 @@ class Tile:
     def __init__(self, image: Image.Image) -> None:
         self.image, self.grey = image, image.convert("L")
         self.planes = np.ascontiguousarray(np.asarray(image.reduce(COARSE)).transpose(2, 0, 1))  # as a canvas has
+        self.sharpness = min(image.width / _WIDTH, 1)  # a smaller tile was probably shrunk twice
         self._lines: dict[float, Lines] = {}
 
     @cached_property

@@ -22,7 +22,8 @@ from .tiles import Tile
 
 _SMALLEST, _SMALLEST_DIGITS = 3, 4.9  # pixels: type that can be read, and in which digits differ enough
 _MARGIN, _CHANCE = 0.08, 0.22  # what is not there has less of a margin, but one piece may have that much by luck
-_CLOSE, _GOOD = 0.75, 0.89  # correlations: in the right font, and one that a few other letters hardly reach
+_CLOSE = 0.75  # the correlation of a paragraph in the right font
+_FAIR, _GOOD = 0.8, 0.89  # and those that other short words, and other digits, hardly reach
 _FEW = 6  # labels that are studied first
 _ALONE, _TOGETHER = 2, 4  # the weight that it takes to miss a paragraph, and several short ones
 _SAMPLE, _RETRIED = 12, 60  # paragraphs of a font that choose its setting, and that are always tried in every other
@@ -40,7 +41,7 @@ def read(sought: Sequence[Sought]) -> tuple[dict[Block, Reading], set[Block]]:
     """The readings that can be believed, and the paragraphs that are not in their tiles."""
     by_font: dict[tuple[str, bool], list[Sought]] = defaultdict(list)
     for one in sought:
-        if (block := one.block).regularity and block.size * one.passage.shrunk >= _SMALLEST:
+        if (block := one.block).regularity and block.size * one.passage.shrunk >= _SMALLEST / one.tile.sharpness:
             by_font[block.font, not block.text.isascii() and any(map(is_ideograph, set(block.text)))].append(one)
     letters = sum(len(one.block.text) for group in by_font.values() for one in group)
     believed, missed, as_laid_out = {}, [], all(has_exact_metrics(font) for font, _ in by_font)
@@ -51,7 +52,7 @@ def read(sought: Sequence[Sought]) -> tuple[dict[Block, Reading], set[Block]]:
         as_laid_out &= setting == settings[0] or len(group) < 4
         lost = _missed(group, setting, settings, readings)
         # Unless its other paragraphs vouch for a font, it may have been drawn as capitals, ornaments or empty boxes.
-        vouched = sum(each.weight for each in readings.values() if each.found)
+        vouched = sum(each.weight for block, each in readings.items() if each.found and _vouches(block, ideographic))
         main = 2 * sum(len(one.block.text) for one in group) > letters
         plain = has_exact_metrics(font) or (main and not re.search(_ORNATE, font.lower()))
         if (plain and not ideographic and len(lost) >= _SEVERAL) or vouched > max(
@@ -62,6 +63,10 @@ def read(sought: Sequence[Sought]) -> tuple[dict[Block, Reading], set[Block]]:
         else:
             believed |= {block: reading for block, reading in readings.items() if reading.found}
     return believed, {one.block for one in missed if as_laid_out or not one.block.crowded}
+
+
+def _vouches(block: Block, ideographic: bool) -> bool:
+    return not ideographic or sum(map(is_ideograph, block.text)) > 0.8 * len(block.text)
 
 
 def _glance_in_best(group: list[Sought], settings: list[Setting]) -> tuple[Setting, dict[Block, Reading]]:
@@ -106,14 +111,20 @@ def _labels(group: list[Sought], readings: dict[Block, Reading]) -> Iterator[lis
     labels: dict[tuple[Tile, bool, bool], list[Sought]] = defaultdict(list)
     proof: dict[tuple[Tile, bool, bool], float] = defaultdict(float)
     for one in group:
-        reading, number = readings[one.block], not any(map(str.isalpha, one.block.text))
+        reading, number = readings[one.block], _is_number(one.block)
         proof[one.tile, one.passage.cell, number] += reading.weight * reading.found
-        legible = one.block.regularity == 1 and (one.block.size >= _SMALLEST_DIGITS or not number)
+        legible = one.block.regularity == 1 and (
+            one.block.size * one.tile.sharpness**2 >= _SMALLEST_DIGITS or not number
+        )
         if legible and 0 < reading.weight <= _ALONE and not reading.found:
             labels[one.tile, one.passage.cell, number].append(one)
     for kind, together in labels.items():
         if sum(readings[one.block].weight for one in together) >= max(_TOGETHER, proof[kind]):
             yield together
+
+
+def _is_number(block: Block) -> bool:
+    return not any(map(str.isalpha, block.text))
 
 
 def _studied(cases: list[list[Sought]], setting: Setting, readings: dict[Block, Reading]) -> list[Fit]:
@@ -139,7 +150,7 @@ def _there(fit: Fit) -> bool:
 
 def _absent(case: list[Sought], fit: Fit) -> bool:
     if len(case) > 1:
-        return fit.margin < _MARGIN / 2 and fit.score < _GOOD
+        return fit.margin < _MARGIN / 2 and fit.score < (_GOOD if _is_number(case[0].block) else _FAIR)
     return fit.weight >= _ALONE and fit.margin < _MARGIN and fit.score < min(0.3 + 0.13 * fit.weight, _CLOSE)
 
 
@@ -155,12 +166,12 @@ def _would_show(one: Sought) -> bool:
     drift = 0.1 * (bottom - top)
     if block.lines[0][1] < drift - block.size or block.lines[-1][3] + drift > one.tile.grey.height:
         return False
-    first = window(grown(block.lines[0], 0, 1))
+    first = window(grown(block.lines[0], 0, 2))
     framed = of_hues(seen := chromas(one.tile.pixels[first]), [OUTLINE]) & (abs(seen) > 2 * STRONG)
-    if not framed.size or (block.size < 7 and framed.mean(1).max() > 0.7):
+    if not framed.size or (block.size < 7 and framed.mean(1).max() > 0.6):
         return False
     behind = float(np.median(np.asarray(one.tile.grey)[window(grown(union(block.lines[0], block.lines[-1]), 2))]))
-    return block.contrast(behind, behind) > LEAST_CONTRAST * (1 if block.clear else 2)
+    return block.contrast(behind, behind) > LEAST_CONTRAST * max(7 / block.size, 1 if block.clear else 2)
 
 
 def _other_settings(usual: Setting, settings: list[Setting]) -> Iterator[tuple[Setting, Callable[[Passage], bool]]]:
