@@ -7,7 +7,7 @@ from typing import Literal
 Box = tuple[float, float, float, float]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sentence:
     text: str
     page: int
@@ -17,7 +17,7 @@ class Sentence:
     """Not fit to quote: it holds maths that plain text cannot carry, or it is cut off."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Section:
     title: str
     level: int
@@ -28,14 +28,14 @@ class Section:
     appendix: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Caption:
     label: str
     text: str
     box: Box
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Visual:
     """A figure or a table."""
 
@@ -63,7 +63,7 @@ class Visual:
         return self.rotation in (90, 270)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Equation:
     """A numbered display equation."""
 
@@ -80,7 +80,7 @@ class Equation:
     """The paragraph that it follows."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class PageVisuals:
     """One page's size, every caption on it, and the visuals that they name."""
 
@@ -90,7 +90,7 @@ class PageVisuals:
     visuals: tuple[Visual, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Paper:
     path: Path
     format: Literal["pdf", "markdown"]

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from itertools import combinations, pairwise
 
-HAN = "\u3400-\u9fff"
-_TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]|[^\W\d_{HAN}]+")
+from ...documents.paper.marks import CJK, has_cjk
+
+_NUMBER = r"\d+(?:\.\d+)?"
 _SMALL_WORDS = re.compile("an?|the|of|and|or|[io]n|at|to|for|from|by|with|[ai]s|are|its|their|this|that|these|vs|via")
 
 
@@ -20,7 +21,8 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Words and numbers. Each Chinese character is a word."""
-    return _TOKEN.findall(fold(text))
+    text = fold(text)
+    return re.findall(rf"{_NUMBER}|[{CJK}]|[^\W\d_{CJK}]+" if has_cjk(text) else rf"{_NUMBER}|[^\W\d_]+", text)
 
 
 def content_words(text: str) -> list[str]:
