@@ -31,6 +31,7 @@ class Evidence:
     faults: list[str] = field(default_factory=list)  # why its own records cannot be used
     each: Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]] = map
     """Maps in order. In a lane's own process, it takes a second core too."""
+    in_lane: bool = False  # then this process judges no other run, so nothing is worth keeping for one
     _checked: dict[str, Path] = field(default_factory=dict, repr=False)
     _shared: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)
 

@@ -52,7 +52,7 @@ def running_gates(names: list[str], evidence: Evidence, *, isolate: bool) -> Ite
             for name in waiting:
                 mailboxes[lane].post((name, run_gate(name, evidence)))
 
-        evidence.each = partial(forks.shared_out, meanwhile=run_waiting)
+        evidence.each, evidence.in_lane = partial(forks.shared_out, meanwhile=run_waiting), True
         run_waiting()
 
     def lead(root: str) -> None:

@@ -23,16 +23,10 @@ def open_paper(evidence: Evidence) -> "Pdf | Paper":
         return read_markdown(evidence.paper)
     from ...documents.paper.pdf import MAX_PDF_BYTES, open_pdf
 
-    _last.again = hasattr(_last, "pdf") and _last.pdf.document.stream == read_bytes(evidence.paper, MAX_PDF_BYTES)
-    if not _last.again:
+    if not hasattr(_last, "pdf") or _last.pdf.document.stream != read_bytes(evidence.paper, MAX_PDF_BYTES):
         opened = ExitStack()
         _last.pdf, _last.opened = opened.enter_context(open_pdf(evidence.paper)), opened
     return _last.pdf
-
-
-def paper_recurs() -> bool:
-    """Whether the run before had the same paper, so that its drawn pages are worth their memory."""
-    return getattr(_last, "again", False)
 
 
 def paper_title(evidence: Evidence) -> str | None:

@@ -22,7 +22,7 @@ from ..proofs.captions import caption_problem
 from ..proofs.crops import Refuted, SourcePage, open_crop
 from ..verdict import GateResult, Pointer, failed, passed
 from .deck import counted_slides, open_deck
-from .paper import open_paper, paper_recurs
+from .paper import open_paper
 
 if TYPE_CHECKING:
     from ...documents.paper.pdf import Page, Pdf
@@ -73,8 +73,8 @@ def source_visuals(evidence: Evidence) -> GateResult:
     return passed(reason or "none is required or listed", where, *pointers, proof=proof, visuals=details)
 
 
-@lru_cache(maxsize=6)
-def _source_page(page: "Page") -> SourcePage:
+@lru_cache(maxsize=6)  # the runs of an audit mostly share a paper
+def _kept_page(page: "Page") -> SourcePage:
     return SourcePage(page)
 
 
@@ -106,7 +106,7 @@ class _Prover:
             if isinstance(self.paper, Paper):
                 visual.problem = caption_problem(visual.caption, self._linked(self.paper, visual), "", self.paper.text)
             else:
-                _find_on_page(self.paper, visual, picture, _hint(entry.get("box")))
+                self._find(self.paper, visual, picture, _hint(entry.get("box")))
         except (Refuted, InputError) as error:
             visual.problem = str(error)
         return visual
@@ -169,6 +169,21 @@ class _Prover:
             raise Refuted(f"on slide {number} it {problem}")
         return number
 
+    def _find(self, paper: "Pdf", visual: _Visual, picture: Image.Image, hint: Box | None) -> None:
+        if not 1 <= (number := visual.page or 0) <= paper.pages:
+            raise Refuted(f"the paper has no page {number}")
+        page = paper.page(number)
+        source = SourcePage(page) if self.evidence.in_lane else _kept_page(page)
+        box, visual.rotation = source.origin(picture, visual.label, hint)
+        visual.box = round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
+        captions = [caption.text for caption in source.captions(visual.label)]
+        printed = " ".join(line.text for line in page.lines if share(line.box, box) > 0.5)
+        around = " ".join(line.text for line in page.lines)
+        if caption_problem(visual.caption, captions, printed, around):
+            following = floats_on(paper.page(number + 1)) if number < paper.pages else []  # it may run on
+            captions += [item.caption(()).text for item in following if item.printed.label == visual.label]
+            visual.problem = caption_problem(visual.caption, captions, printed, around)
+
     def _linked(self, paper: Paper, visual: _Visual) -> list[str]:
         """A Markdown paper's visual is one of the images that it links, as pinned."""
         pins, folder = self.evidence.protocol.paper, posixpath.dirname(self.evidence.protocol.fill("$paper"))
@@ -180,22 +195,6 @@ class _Prover:
             raise Refuted(f"it shows {same[0].label}, not {visual.label}")
         visual.page = 1
         return named
-
-
-def _find_on_page(paper: "Pdf", visual: _Visual, picture: Image.Image, hint: Box | None) -> None:
-    if not 1 <= (number := visual.page or 0) <= paper.pages:
-        raise Refuted(f"the paper has no page {number}")
-    page = paper.page(number)
-    source = (_source_page if paper_recurs() else SourcePage)(page)
-    box, visual.rotation = source.origin(picture, visual.label, hint)
-    visual.box = round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
-    captions = [caption.text for caption in source.captions(visual.label)]
-    printed = " ".join(line.text for line in page.lines if share(line.box, box) > 0.5)
-    around = " ".join(line.text for line in page.lines)
-    if caption_problem(visual.caption, captions, printed, around):
-        following = floats_on(paper.page(number + 1)) if number < paper.pages else []  # it may run on
-        captions += [item.caption(()).text for item in following if item.printed.label == visual.label]
-        visual.problem = caption_problem(visual.caption, captions, printed, around)
 
 
 def _hint(box: Any) -> Box | None:
