@@ -1,4 +1,4 @@
-"""How often the grid proof is right, on grids that LibreOffice drew.
+"""How often the grid proof is right, on grids that LibreOffice drew. Some are then spoilt, or their decks changed.
 
 It takes the decks that are named, or else those in SLIDEPROOF_CORPUS: one in four, or with `--all` every one.
 """

@@ -106,6 +106,14 @@ def test_a_grid_of_an_earlier_version_fails(workspace, change):
     refused(workspace.gate(GATE), "slide 4:" if "picture" in change else "slide 3:")
 
 
+def test_a_stray_colour_is_named_beside_what_the_slide_has_there(workspace):
+    workspace.draw_grid()
+    darken(workspace)
+    refused(
+        workspace.gate(GATE), "has #FFFFFF at the middle centre, where the slide has its background in about #5A8CDC"
+    )
+
+
 def test_a_grid_of_another_deck_fails(workspace):
     workspace.draw_grid()
     workspace.deck = talk("Something else", [(body[:12], heading * 4) for heading, body in TALK])
@@ -165,16 +173,20 @@ def test_a_rounded_card_with_a_pale_fill_and_a_shadow_is_read(workspace):
 
 
 def test_a_grid_with_its_text_boxes_outlined_passes(workspace):
+    note = workspace.deck.slides[1].shapes.add_textbox(Pt(40), Pt(500), Pt(640), Pt(10)).text_frame
+    note.word_wrap, note.margin_top, note.text = True, 0, TALK[2][1]  # small enough for the frame to run through it
+    note.paragraphs[0].runs[0].font.size = Pt(10)
     outlined = []
     for slide, drawn in zip(workspace.deck.slides, workspace.drawn(), strict=True):
         image = Image.open(io.BytesIO(drawn.png)).convert("RGB")
-        for shape in (shape for shape in slide.placeholders if shape.text):
+        for shape in (shape for shape in slide.shapes if shape.has_text_frame and shape.text):
             edges = shape.left, shape.top, shape.left + shape.width, shape.top + shape.height
             box = [edge * image.width / workspace.deck.slide_width for edge in edges]
             ImageDraw.Draw(image).rectangle(box, outline="red", width=image.width // 200)
         outlined.append(RenderedSlide(len(outlined) + 1, encoded(image), "libreoffice"))
     workspace.draw_grid(outlined)
-    accepted(workspace.gate(GATE))
+    accepted(result := workspace.gate(GATE))
+    assert not result.findings
 
 
 def test_the_same_headings_over_other_text_fail(workspace):

@@ -13,7 +13,7 @@ from ..pixels import correlation
 from .bars import other_lengths
 from .hues import STRONG, chroma, chromas, of_hues
 
-_UNFORESEEN = tuple(C + name for name in ("logBase", "trendline", "dTable", "dateAx", "view3D"))
+_UNFORESEEN = tuple(C + name for name in ("logBase", "trendline", "dTable", "dateAx"))
 _FILLED = ("bar", "column", "area", "pie", "doughnut")
 _SAME = 24  # shades that a flat fill may be off by
 _LABELS = 90  # pixels of a slice that its label may hide
@@ -55,9 +55,7 @@ def other_values(pixels: np.ndarray, chart: Chart) -> bool:
     _, space, series = chart
     if len(kinds := plots(space)) != 1 or "3D" in local(kinds[0]) or min(pixels.shape[:2]) < 20:
         return False
-    if len({len(one.values) for one in series}) != 1 or any(
-        len(found) or found.attrib for found in space.iter(*_UNFORESEEN)
-    ):
+    if len({len(one.values) for one in series}) != 1 or next(space.iter(*_UNFORESEEN), None) is not None:
         return False
     values, kind = np.array([one.values for one in series]), plot_type(kinds[0])
     stacking = STACKINGS.get(attribute(kinds[0], "c:grouping"))
@@ -68,11 +66,9 @@ def other_values(pixels: np.ndarray, chart: Chart) -> bool:
     lowest = number(attribute(space, "c:chart/c:plotArea/c:valAx/c:scaling/c:min"), -np.inf)
     colours = {colour for one in series for colour in one.colours} if all(one.colours for one in series) else set()
     if kind in ("bar", "column") and colours and values.min() > 0:
-        marked = np.logical_or.reduce([_distance(pixels, colour) < _SAME for colour in colours])
-        upright = (each if kind == "column" else each[::-1, ::-1].swapaxes(0, 1) for each in (pixels, marked))
-        return other_lengths(
-            *upright, np.clip(values.sum(0) if stacking else values.T.ravel(), lowest, highest), turned
-        )
+        paints = _paints(pixels, sorted(colours))
+        lengths = np.clip(values.sum(0) if stacking else values.T.ravel(), lowest, highest)
+        return other_lengths(paints if kind == "column" else paints[::-1, ::-1].T, lengths, turned)
     if kind in ("pie", "doughnut"):
         return len(series) == 1 and _other_shares(pixels, series[0])
     if not colours or stacking or turned:
@@ -93,10 +89,8 @@ def _colours(series: Element, count: int, theme: Theme, accents: list[str]) -> l
 
     varied = plot_type(plot) in ("pie", "doughnut") and attribute(plot, "c:varyColors") != "0"
     points = {int(number(attribute(point, "c:idx"))): point for point in series.iterchildren(C + "dPt")}
-    usual = [
-        stated(series, accents[at] if at < len(accents) else None)
-        for at in (range(count) if varied else [place] * count)
-    ]
+    places = range(count) if varied else [place] * count
+    usual = [stated(series, accents[at] if at < len(accents) else None) for at in places]
     colours = [stated(points[at], colour) if at in points else colour for at, colour in enumerate(usual)]
     return [colour for colour in colours if colour] if all(colours) else []
 
@@ -104,6 +98,15 @@ def _colours(series: Element, count: int, theme: Theme, accents: list[str]) -> l
 def _distance(pixels: np.ndarray, colour: str) -> np.ndarray:
     red, green, blue = (abs(pixels[..., at] - np.int16(shade)) for at, shade in enumerate(bytes.fromhex(colour[1:])))
     return np.maximum(np.maximum(red, green), blue)
+
+
+def _paints(pixels: np.ndarray, colours: list[str]) -> np.ndarray:
+    """Which of `colours` each pixel has, counted from 1."""
+    paints, least = np.zeros(pixels.shape[:2], np.int16), np.full(pixels.shape[:2], _SAME, np.int16)
+    for at, colour in enumerate(colours, 1):
+        paints[(distance := _distance(pixels, colour)) < least] = at
+        np.minimum(least, distance, out=least)
+    return paints
 
 
 def _other_shares(pixels: np.ndarray, series: Series) -> bool:
@@ -145,7 +148,7 @@ def _likeness(marked: np.ndarray, values: np.ndarray, axis: tuple[float, float],
     counts = marked[:, xs].cumsum(0)
     heights = -np.argmax(counts > (0 if top else counts[-1] / 2), 0)
     smoothed = np.median([np.roll(heights, step) for step in range(-2, 3)], 0)
-    if np.ptp(np.percentile(smoothed, (10, 90))) < 8:
+    if np.ptp(np.percentile(smoothed, (10, 90))) < 8 or (abs(heights - smoothed) > 3).mean() > 0.15:  # flat, or no line
         return 1
     steps, fits = np.linspace(0, 1, len(values)), []
     for left, right in product((0, 0.1, -0.1), repeat=2):  # its ends may be hidden, or run on into the legend

@@ -18,10 +18,11 @@ from .passages import Block, Passage
 from .seeking import Reading, Sought
 from .sketch import Sketch, allow_outlines, sketch
 from .tiles import Tile, as_tiles
-from .wording import read
+from .wording import Wording, read
 
 _STRAY = np.array([56, 40, 64], np.int16).reshape(3, 1, 1)  # shades of red, green and blue outside a pixel's range
 _LEAST_STRAYS = 30
+_SHARP = 36  # shades between a pixel and the next
 _MOST_TOUCHED, _LEAST_UNTOUCHED = 3, 4  # lines of a slide
 
 
@@ -37,23 +38,24 @@ def mismatches(images: Sequence[Image.Image], slides: Sequence[ShownSlide]) -> l
     tiles = as_tiles(images)
     sketches = [sketch(slide, tile.image.size) for slide, tile in zip(slides, tiles, strict=True)]
     pairs = list(zip(tiles, sketches, strict=True))
-    readings, missed = read([Sought(b, p, tile) for tile, drawn in pairs for p in drawn.passages for b in p.blocks])
-    found = {at: mismatch for at, pair in enumerate(pairs) if (mismatch := _compare(*pair, readings, missed))}
-    for at, shown in misplaced(tiles, sketches, readings, set(found)):
+    wording = read([Sought(b, p, tile) for tile, drawn in pairs for p in drawn.passages for b in p.blocks])
+    found = {at: mismatch for at, pair in enumerate(pairs) if (mismatch := _compare(*pair, wording))}
+    for at, shown in misplaced(tiles, sketches, wording.readings, set(found)):
         found[at] = Mismatch(slides[at].number, f"its tile shows slide {slides[shown].number}")
     if len(found) > max(_MOST_TOUCHED, len(slides) / 2):  # that is another version of the deck
         return sorted(mismatch._replace(slight=False) for mismatch in found.values())
     return sorted(found.values())
 
 
-def _compare(tile: Tile, drawn: Sketch, readings: dict[Block, Reading], missed: set[Block]) -> Mismatch | None:
-    changed = dict(_changed_text(tile, drawn, readings, missed))
+def _compare(tile: Tile, drawn: Sketch, wording: Wording) -> Mismatch | None:
+    if _is_blurred(tile, drawn, wording.readings):
+        return Mismatch(drawn.number, "its tile is blurred or blank")
+    changed, readings = dict(_changed_text(tile, drawn, wording)), wording.readings
     touched = sum(len(block.lines) for block in changed)
     untouched = sum(len(block.lines) for block in drawn.blocks) - touched
     reason = next(iter(changed.values()), "")
-    recognised = any(
-        readings[block].found and readings[block].weight >= 2 for block in drawn.blocks if block in readings
-    )
+    read_blocks = [(block, readings[block]) for block in drawn.blocks if block in readings]
+    recognised = sum(each.weight * (each.found - (block in changed)) for block, each in read_blocks) > 0
     if changed and (touched > _MOST_TOUCHED or untouched < max(_LEAST_UNTOUCHED, 2 * touched) or not recognised):
         return Mismatch(drawn.number, reason)
     canvas = drawn.canvas
@@ -69,18 +71,23 @@ def _compare(tile: Tile, drawn: Sketch, readings: dict[Block, Reading], missed: 
     return Mismatch(drawn.number, reason, slight=True) if changed else None
 
 
-def _changed_text(
-    tile: Tile, drawn: Sketch, readings: dict[Block, Reading], missed: set[Block]
-) -> Iterator[tuple[Block, str]]:
+def _is_blurred(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> bool:
+    """It has no sharp edge at all, though the slide has bold enough text."""
+    if any(readings[block].area for block in drawn.blocks if block in readings):
+        return False
+    grey = np.asarray(tile.grey).astype(np.int16)
+    ground = float(np.median(grey[::4, ::4]))
+    stark = any(b.clear and b.size > 5 and len(b.text) > 3 and b.contrast(ground, ground) > 150 for b in drawn.blocks)
+    return stark and abs(np.diff(grey)).max() < _SHARP
+
+
+def _changed_text(tile: Tile, drawn: Sketch, wording: Wording) -> Iterator[tuple[Block, str]]:
+    readings, missed = wording
     for passage in drawn.passages:
-        yield from (
-            (block, f'its tile does not say "{block.text[:60]}"') for block in passage.blocks if block in missed
-        )
-        unread = [
-            block
-            for block in passage.blocks
-            if block.clear and block.size > 3 and not (block in readings and readings[block].found)
-        ]
+        for block in filter(missed.__contains__, passage.blocks):
+            yield block, f'its tile does not say "{block.text[:60]}"'
+        unfound = (block for block in passage.blocks if not (block in readings and readings[block].found))
+        unread = [block for block in unfound if block.clear and block.size > 3]
         length = sum(x1 - x0 for block in unread for x0, _, x1, _ in block.lines)
         if length > WIDTH and tile.lines(1).length(grown(passage.room, WIDTH / 2, 0)) < 0.25 * length:
             yield from ((block, f'its tile lacks "{block.text[:60]}"') for block in unread)
@@ -103,7 +110,10 @@ def _changed_picture(tile: Tile, drawn: Sketch) -> str:
         low, high, seen = (planes[1][place].astype(np.float32) for planes in (*canvas.bounds, tile.planes))
         if (certain := ~spread(high - low > 16, 1)).sum() > 200:
             ours, theirs = smooth(seen), smooth(low)
-            if theirs[certain].std() > 6 and correlation(ours[certain], theirs[certain]) < 0.6:
+            if (
+                max(ours[certain].std() / 2, theirs[certain].std()) > 6
+                and correlation(ours[certain], theirs[certain]) < 0.6
+            ):
                 if not _reframed(ours, theirs):
                     return "its tile shows another picture"
                 canvas.allow(box, ANY_COLOUR)
@@ -125,7 +135,7 @@ def _changed_chart(tile: Tile, drawn: Sketch) -> str:
         inside = tile.planes[:, *window(grown(scaled(box, 1 / COARSE), -4))]
         if area(box) > 2000 and inside.size and np.ptp(inside, (1, 2)).max() < 12:
             return "its tile lacks a chart that the slide has"
-        if other_values(tile.pixels[window(box)], chart):
+        if drawn.in_view(box) and other_values(tile.pixels[window(box)], chart):
             return "its tile shows a chart of other values"
     return ""
 

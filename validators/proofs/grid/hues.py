@@ -24,4 +24,4 @@ def chroma(colour: str) -> complex:
 def of_hues(seen: np.ndarray, colours: Collection[str]) -> np.ndarray:
     """Which of the chromas `seen` have the hue of one of `colours`."""
     hues = np.array([hue / abs(hue) for hue in map(chroma, colours) if abs(hue) > 4], np.complex64)
-    return (np.multiply.outer(hues.conj(), seen).real > _ALIKE * abs(seen)).any(0)
+    return np.real(np.multiply.outer(hues.conj(), seen)).max(0, initial=0) > _ALIKE * abs(seen)

@@ -172,7 +172,7 @@ def traced(font: "FreeTypeFont", character: str) -> tuple[float, np.ndarray]:
 
 
 def _size(run: Run) -> float:
-    return run.size * (0.6 if run.baseline else 1)
+    return max(run.size, 0.01) * (0.6 if run.baseline else 1)
 
 
 def _blur(distances: np.ndarray) -> np.ndarray:

@@ -57,7 +57,7 @@ class Lines:
     def follow(self, texts: list[tuple[Pixels, list[float]]], room: Box) -> Iterator[float]:
         """The mean correlation of each text's pieces, along the path through `room` that makes it highest."""
         seen, xs, ys = self._seen(room)
-        stride = self._near.shape[1] + 2 * WIDTH
+        stride = len(self._near[0]) + 2 * WIDTH
         places = (ys + 1) * stride + xs + 2 * WIDTH - _DRIFT
         around = np.add.outer((-stride, 0, stride), np.arange(-_DRIFT, _DRIFT + 1)).reshape(-1, 1) + places
         totals = np.zeros((len(self._near) + 2) * stride, np.float32)

@@ -12,10 +12,12 @@ from ....documents.deck.xml import A
 from ..boxes import Box, grown, scaled, share, union
 from ..shown import outline
 from .canvas import ANY_COLOUR, brightness
+from .lettering import is_ideograph
 
 _ENDLESS = 10**6
 _BOXES = (None, "rect", "roundRect")
-LEAST_CONTRAST, _EVEN = 45, 40  # shades of grey
+_LEAST_CONTRAST, _EVEN = 45, 40  # shades of grey
+_THIN = 7  # pixels: type whose strokes are under one
 
 
 @dataclass(eq=False, slots=True)
@@ -30,12 +32,18 @@ class Block:
     text: str
     font: str
     """Of most of its letters."""
+    ideographic: bool
     regularity: float
     """The share of it that every program sets in that font, with even spaces. None of a date, for one."""
     clear: bool = True
     """It stands out from an even ground, and nothing lies over it."""
     crowded: bool = False
     """In a wider font it could run under something or off the slide, or other text over it."""
+
+    @property
+    def least_contrast(self) -> float:
+        """Thin strokes lose most of theirs in a tile."""
+        return _LEAST_CONTRAST * max(_THIN / (self.size or 1), 1)
 
     def contrast(self, darkest: float, lightest: float) -> float:
         """Of its faintest letters, on a ground of those shades."""
@@ -66,11 +74,14 @@ class Passage:
     ground: Collection[str] = ()
     """The colours of a cell."""
 
+    def may_be(self, share_of_size: float) -> bool:
+        return self.scales[0] <= share_of_size <= self.scales[1]
+
     def set_on(self, darkest: float, lightest: float) -> None:
         """Say how bright the ground behind it is."""
         for block in self.blocks:
             contrast = block.contrast(darkest, lightest)
-            block.clear = contrast > LEAST_CONTRAST and lightest - darkest < max(_EVEN, contrast)
+            block.clear = contrast > block.least_contrast and lightest - darkest < max(_EVEN, contrast)
             block.regularity *= 1 if block.clear else 0.6
 
     def hide(self, cover: Box) -> None:
@@ -160,7 +171,8 @@ def _passage(frame: TextFrame, box: Box, outer: Box, scale: float, regularity: f
     if frame.autofit == "shrink":
         overflows = layout.height > box[3] - box[1]
         shrunk = (fitting_scale(frame, box) or 0.25) / frame.font_scale if overflows else 1
-        scales, room = (0.65 * shrunk, 1.03 / frame.font_scale), union(room, scaled(box, scale)) if overflows else room
+        scales = min(0.65 * shrunk, 0.9), max(1.03 / frame.font_scale, 1)
+        room = union(room, scaled(box, scale)) if overflows else room
     usable = box[2] - box[0] - frame.insets[0] - frame.insets[2]
     groups = groupby(layout.lines, lambda line: id(line.paragraph))
     blocks = [_block(list(lines), frame, usable, scale, regularity) for _, lines in groups]
@@ -181,6 +193,6 @@ def _block(lines: list[PlacedLine], frame: TextFrame, usable: float, scale: floa
     font, text = max(letters, key=letters.__getitem__), paragraph.text
     regularity *= letters[font] / len(text) * (0.7 if paragraph.align == "justify" and len(lines) > 1 else 1)
     width = (usable / max(frame.columns, 1) - paragraph.margin) * scale if frame.wrap else _ENDLESS
-    return Block(
-        paragraph, [scaled(line.box, scale) for line in lines], scale * size, width, text.strip(), font, regularity
-    )
+    boxes = [scaled(line.box, scale) for line in lines]
+    ideographic = not text.isascii() and any(map(is_ideograph, set(text)))
+    return Block(paragraph, boxes, scale * size, width, text.strip(), font, ideographic, regularity)

@@ -1,10 +1,15 @@
-"""Two ways to seek paragraphs in their tiles: a quick glance at their ends, and a close look at all their pieces."""
+"""Two ways to seek paragraphs in their tiles: a quick glance at their ends, and a study of all their pieces.
+
+A paragraph that is there fits far better than a decoy does, even in a font that we lack. Others fit no better.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from ..boxes import Box
 from .lettering import WIDTH, Setting, Writing, is_ideograph, pieces, wrapped
@@ -12,12 +17,12 @@ from .lines import Match
 from .passages import Block, Passage
 from .tiles import Tile
 
+ALONE = 2  # the weight of a paragraph that can be judged by itself
+CLOSE = 0.75  # the correlation of a paragraph in the right font
+MARGIN, _LUCK = 0.08, 0.22  # what is not there has less of a margin, though one piece may have that much by luck
 _LARGEST = 7.5  # pixels: type that a piece holds before the tile is shrunk
-_STRONG, _SURE, _PAIRED = (
-    0.82,
-    0.78,
-    0.7,
-)  # correlations: of two pieces anywhere, of a last one, and of two side by side
+_STRONG, _SURE, _PAIRED = 0.82, 0.78, 0.7  # correlations: of any two pieces, of a last one, and of neighbours
+_ALIKE = 0.1  # how much better ideographs fit each other than letters do
 _BULLET = 4  # ems before a paragraph
 _BATCH = 100  # paragraphs whose pieces are held at once
 _OTHER_DIGITS = str.maketrans("0123456789", "7401982356")
@@ -46,30 +51,40 @@ class Fit(NamedTuple):
     margin: float
     """How much better that is than a decoy's: other letters with as much ink."""
 
+    @property
+    def convincing(self) -> bool:
+        """More so than luck makes the best of many settings."""
+        close = self.weight > ALONE and self.score > CLOSE and self.margin > 1.4 * MARGIN
+        return close or self.margin > MARGIN / 2 + _LUCK / self.weight**0.5
+
+
+def pooled(fits: Iterable[Fit]) -> Fit:
+    """As of one long paragraph."""
+    weights, scores, margins = np.array(list(fits)).T
+    weight = weights.sum() + 1e-6
+    return Fit(weight, weights @ scores / weight, weights @ margins / weight)
+
 
 def glance(sought: Sequence[Sought], setting: Setting) -> Iterator[Reading]:
     """Seek the first two pieces of each paragraph, and the last. What this does not find may still be there."""
     for start in range(0, len(sought), _BATCH):
         batch = sought[start : start + _BATCH]
         reductions = [math.ceil(_reduction(one, setting)) for one in batch]  # whole ones are quicker
-        cut = pieces(
-            [_writing(one, setting, by) for one, by in zip(batch, reductions, strict=True)], setting, ends=True
-        )
-        matches, first = [], 0
-        for (passage, tile, reduction), group in groupby(
-            (*one[1:], by) for one, by in zip(batch, reductions, strict=True)
-        ):
+        writings = [_writing(one, setting, by) for one, by in zip(batch, reductions, strict=True)]
+        cut, matches, first = pieces(writings, setting, ends=True), [], 0
+        places = [(one.passage, one.tile, by) for one, by in zip(batch, reductions, strict=True)]
+        for (passage, tile, reduction), group in groupby(places):
             looks = cut.looks[cut.bounds[first] : cut.bounds[first := first + len(list(group))]]
             matches += tile.lines(reduction).search(looks, passage.room) if len(looks) else ()
         for at, one in enumerate(batch):
             own, count = slice(*cut.bounds[at : at + 2]), cut.counts[at]
-            found, placed = _recognised(matches[own], cut.lefts[own], reductions[at], count)
+            found, placed = _recognised(matches[own], cut.lefts[own], reductions[at], count, one.block)
             area = _area(one, matches[own], cut.lefts[own], reductions[at]) if placed and cut.whole[at] else None
             yield Reading(_weight(one, count, len(one.block.lines)), found, area)
 
 
 def study(sought: Sequence[Sought], setting: Setting) -> Iterator[Fit]:
-    """Follow each paragraph along the lines of its tile, and a decoy too. The margin holds in any likely font."""
+    """Follow each paragraph along the lines of its tile, and a decoy too."""
     for start in range(0, len(sought), _BATCH):
         batch = sought[start : start + _BATCH]
         lines = [_lines(one, setting) for one in batch]
@@ -94,9 +109,8 @@ def _reduction(one: Sought, setting: Setting) -> float:
 def _writing(one: Sought, setting: Setting, reduction: float) -> Writing:
     runs = one.block.paragraph.runs
     if setting.apart:
-        runs = [
-            replace(run, text=" ".join("".join(part) for _, part in groupby(run.text, is_ideograph))) for run in runs
-        ]
+        scripts = (("".join(part) for _, part in groupby(run.text, is_ideograph)) for run in runs)
+        runs = [replace(run, text=" ".join(parts)) for run, parts in zip(runs, scripts, strict=True)]
     return Writing(runs, one.passage.scale * setting.scale / reduction)
 
 
@@ -114,11 +128,14 @@ def _weight(one: Sought, count: int, lines: int) -> float:
     return max(min(count - (lines - 1) / 2 - text.count("\t"), letters), 0) * one.block.regularity
 
 
-def _recognised(matches: list[Match], lefts: list[float], reduction: int, count: int) -> tuple[bool, bool]:
+def _recognised(
+    matches: list[Match], lefts: list[float], reduction: int, count: int, block: Block
+) -> tuple[bool, bool]:
     """Whether the paragraph is there, and whether both of its ends are where they were matched."""
     if count < 2:
         return False, False
     (first, x0, y0), (second, x1, y1), last = *matches[:2], matches[-1][0]
+    first, second, last = (score - _ALIKE * block.ideographic for score in (first, second, last))
     paired = abs((x1 - x0) / reduction - lefts[1] + lefts[0]) < 2.5 and abs(y1 - y0) <= reduction
     overlap = lefts[1] - lefts[0] < WIDTH / 2  # such pieces follow each other by chance
     begins = paired and min(first, second) >= (_SURE if overlap else _PAIRED)

@@ -4,12 +4,13 @@ Each pixel gets a range of colours. It is narrow where every program draws the s
 and wide where they differ, as at a shadow or in a chart. Text is kept apart, to be read.
 """
 
+import unicodedata
 from collections.abc import Collection
 
 from ....documents.deck.deck import Slide
 from ....documents.deck.model import Fill, Shape
 from ....documents.deck.xml import EMU, A, Element, P, number
-from ..boxes import Box, grown, scaled
+from ..boxes import Box, grown, scaled, share
 from ..shown import ShownSlide, flips, outline
 from .canvas import ANY_COLOUR, Canvas, brightness
 from .charts import Chart, series_of
@@ -41,6 +42,11 @@ class Sketch:
         """Those that no program leaves blank."""
         self.tints: list[tuple[Box, Collection[str], str]] = []
         """What has no narrow range on the canvas, but is painted in known hues; and what it is called."""
+        self.covered: set[Box] = set()
+        """The charts that something is drawn in front of."""
+
+    def in_view(self, chart: Box) -> bool:
+        return chart not in self.covered and share(chart, scaled(self.shown.page, self.scale)) > 0.98
 
     @property
     def palette(self) -> set[str]:
@@ -53,9 +59,10 @@ class Sketch:
     @property
     def artwork(self) -> list[Box]:
         """Where there may be colours that it does not name."""
-        pictured = (shape for shape in self.shown.layers if shape.kind in _PICTURED or shape.fill.kind == "picture")
-        boxes = [*map(outline, pictured), *[self.shown.page] * (self.shown.background.kind == "picture")]
-        return [scaled(box, self.scale) for box in boxes]
+        boxes = [outline(shape) for shape in self.shown.layers if _has_other_colours(shape)]
+        return [
+            scaled(box, self.scale) for box in (*boxes, *[self.shown.page] * (self.shown.background.kind == "picture"))
+        ]
 
     @property
     def number(self) -> int:
@@ -112,6 +119,7 @@ def _draw(drawn: Sketch, shape: Shape) -> None:
     veils = shape.fill.kind == "solid" and shape.fill.opacity < 0.4
     for passage in drawn.passages if painted and not veils else ():
         passage.hide(box)
+    drawn.covered.update(chart.box for chart in drawn.charts if painted and share(chart.box, box) > 0.005)
     unfilled = shape.kind == "text" and shape.placeholder in ("media", "table", "smartart")  # LibreOffice paints these
     if shape.kind in _DRAWN_FREELY or unfilled or _has_effects(element):
         drawn.exhibits.append((shape.kind, box))
@@ -219,6 +227,13 @@ def _reach(box: Box, shape: Shape) -> Box:
     name = (shape.geometry or "").lower()
     bends = "callout" in name or name.startswith(("bentconnector", "curvedconnector"))
     return grown(box, max(box[2] - box[0], box[3] - box[1])) if bends else box
+
+
+def _has_other_colours(shape: Shape) -> bool:
+    """Than it names: in a picture, an emoji, or where what lies behind shows through."""
+    cells = [cell.frame.text for row in shape.table.cells for cell in row] if shape.table else [shape.text]
+    emoji = any(unicodedata.category(character) == "So" for text in cells for character in text)
+    return shape.kind in _PICTURED or shape.fill.kind == "picture" or shape.fill.opacity < 0.9 or emoji
 
 
 def _is_plain(picture: Shape) -> bool:
