@@ -11,9 +11,10 @@ from ..evidence import Evidence
 from ..protocol import Step
 from ..record import RECEIPT_FILE, RUN_FILE
 from ..steps import Deed, History, follow
+from ..steps.effects import Launch
 from ..steps.looking import judge_look
 from ..steps.witness import model_made
-from ..steps.world import UNKNOWN, Launch
+from ..steps.world import UNKNOWN
 from ..verdict import GateResult, Pointer, failed, passed, unproven
 
 _DONE = {

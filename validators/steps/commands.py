@@ -5,13 +5,14 @@ import re
 
 from msgspec.structs import replace
 
+from .effects import Place
 from .programs import Program
 from .recipes import run_for_each, run_make, run_package_script
 from .shell import Outcome, Shell
 from .syntax import parse
 from .utilities import use_utility
 from .words import after_options
-from .world import SKILL, UNKNOWN, Place
+from .world import SKILL, UNKNOWN
 
 # A command that runs the rest of its words, and those of its options that take a value.
 _WRAPPERS: dict[str, tuple[str, ...]] = {"env": ("-u", "-C"), "nice": ("-n",), "npx": ("-p", "--package")}

@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from ..streams import Call, End, Malformed, Result, Start
-from .world import Launch, World
+from .effects import Launch
+from .world import World
 
 
 class Deed(Struct, eq=False):

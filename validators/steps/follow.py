@@ -15,12 +15,13 @@ from ..skilltext import skill_body_sha256, text_sha256
 from ..streams import Call, Result, SkillBody
 from .commands import run_file
 from .deeds import Deed, History
+from .effects import Effects, Launch, Place
 from .folders import agent_folders
 from .outcome import flaw_of, shows_failure
 from .reading import Reading, holds_pinned, is_pinned
 from .shell import Shell
 from .turns import in_call_order
-from .world import FILE_NAME, SKILL, UNKNOWN, Effects, Launch, Place, TooIntricate, World
+from .world import FILE_NAME, SKILL, UNKNOWN, TooIntricate, World
 
 _REFUSED = r"Read-only file system|Permission denied|EROFS|EACCES"
 _NO_BODY = "the skill's text never followed the call"

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from .world import UNKNOWN, Effects, Launch
+from .effects import Effects, Launch
+from .world import UNKNOWN
 
 _CRASH = r"(?m)^[ \t]*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|throw )"
 _TROUBLE = (

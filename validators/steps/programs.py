@@ -10,11 +10,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from .effects import Launch, Place
 from .outcome import phrases
 from .syntax import child, code, parse, text
 from .values import Call, Instance, Scope, as_list, as_string, filled, is_known
 from .walker import Walker
-from .world import IMAGES, SKILL, UNKNOWN, Launch, Place, stem
+from .world import IMAGES, SKILL, UNKNOWN, stem
 
 _SAME_PATH = {"str", "String", "abspath", "realpath", "realpathSync", "normalize", "normpath", "fspath", "absolute"}
 _SAME_PATH |= {"as_posix", "fileURLToPath", "pathToFileURL", "expanduser", "toString"}
@@ -55,9 +56,8 @@ class Program(Walker, kw_only=True):
     _foreign: str = ""  # why a deck that it saves does not come of the skill, unless the skill filled it
 
     def run(self) -> None:
-        self._search = self.shell.variables.get("PYTHONPATH" if self.language == "python" else "NODE_PATH", "").split(
-            ":"
-        )
+        variable = "PYTHONPATH" if self.language == "python" else "NODE_PATH"
+        self._search = self.shell.variables.get(variable, "").split(":")
         self._module(self.source, self.argv[0], main=True)
         for launch in self._calls:
             launch.last = True
@@ -73,7 +73,7 @@ class Program(Walker, kw_only=True):
         }
         known |= {"import.meta.dirname": folder, "import.meta.url": path, "sys.argv": self.argv}
         known |= {"process.argv": ["node", *self.argv], "sys.executable": "python", "process.execPath": "node"}
-        known |= dict.fromkeys(("os.environ", "process.env"), self.shell.variables | {"PWD": self.shell.cwd})
+        known |= dict.fromkeys(("os.environ", "process.env"), self.shell.environment)
         scope: Scope = ChainMap(known | {"require.main": main, "module": True})
         self.value(parse(source, self.language), scope)
         return scope.get("module.exports", scope)

@@ -7,9 +7,10 @@ from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
+from .effects import Place
 from .shell import Outcome, Shell
 from .words import after_options
-from .world import UNKNOWN, Place
+from .world import UNKNOWN
 
 _RULE = r"(?m)^([^\s#:=][^\n#:=]*):(?!=)([^\n#;]*)(?:;(.*)|#.*)?((?:\n(?:\t.*|#.*)?(?=\n|\Z))*)"
 _SETTING = r"(?m)^(export +)?(\w+) *[:?]?= *(.*)"
@@ -52,7 +53,7 @@ def run_make(shell: Shell, args: list[str], place: Place) -> None:
     if not makefile or any(re.fullmatch(_ONLY_ASKS, arg) for arg in args):
         return
     source = (world.source(makefile) or "").replace("\r\n", "\n").replace("\\\n", " ")
-    values = shell.variables | {"$": "$", "CURDIR": shell.cwd, "PWD": shell.cwd, "MAKE": "make"}
+    values = shell.environment | {"$": "$", "CURDIR": shell.cwd, "MAKE": "make"}
     given = dict(arg.split("=", 1) for arg in args if "=" in arg)
 
     def expand(text: str, **automatic: str) -> str:

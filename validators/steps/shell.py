@@ -9,14 +9,15 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from . import words
+from .effects import Place
+from .lists import FAILS, Item, flatten, pipelines
 from .syntax import child, parse, parts, text
-from .world import IMAGES, UNKNOWN, Place, TooIntricate, World
+from .world import IMAGES, UNKNOWN, TooIntricate, World
 
 _MAX_DEPTH, _MAX_ROUNDS = 12, 40
 _PLAIN = re.compile(r"[\w./=:,+-]+")  # a word that no expansion changes
 _PASSES_TEXT_ON = re.compile(r"(tail|head(?! +-(n ?)?\d\b)|cat|tee|sed -n \S+p\S?)(\s[^>]*)?$|grep +-\w*v")
 _BRACES = r"([^{]*)\{([^{},]*,[^{}]*)\}(.*)"
-_FAILS = r"(^|[;{(\n])\s*(false|(exit|return)( +([1-9]\d*|\$\?))?)[\s;})]*$"
 _QUIET_TEST = re.compile(r"(\[|!|\(\(|(test|grep|cmp|diff|which|type|command)\b)|.*(2|&)> */dev/null|.*/dev/null 2>&1")
 
 
@@ -24,18 +25,6 @@ class Outcome(Struct, frozen=True):
     ok: bool | None = None  # None when only running it would tell
     output: str = UNKNOWN
     file: str = ""  # the output is this file, unchanged
-
-
-class _Item(Struct):
-    """One command of a list, with the operator before it."""
-
-    operator: str
-    node: Node
-    redirects: list[Node] = []
-
-    @property
-    def source(self) -> str:
-        return " ".join(map(text, [self.node, *self.redirects]))
 
 
 class Shell(Struct):
@@ -48,6 +37,10 @@ class Shell(Struct):
     depth: int = 0
     exited: bool = False
     may_have_exited: bool = False  # with success, so that what follows may never run
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return self.variables | {"PWD": self.cwd}
 
     def fork(self, **variables: str) -> "Shell":
         if self.depth >= _MAX_DEPTH:
@@ -80,7 +73,7 @@ class Shell(Struct):
         for count, (index, node) in enumerate(statements, 1):
             if self.exited:
                 break
-            items, here = _flatten(node), place.maybe if self.may_have_exited else place
+            items, here = flatten(node), place.maybe if self.may_have_exited else place
             stops = "errexit" in self.options and all(item.operator != "&&" for item in items)
             if index + 1 < len(nodes) and nodes[index + 1].type == "&":
                 waited = next((text(n) for _, n in statements[count:] if text(n).startswith(("wait", "kill"))), "")
@@ -94,23 +87,17 @@ class Shell(Struct):
             self.exited |= stops and outcome.ok is False and here.sure
         return Outcome(outcome.ok, output)
 
-    def chain(self, items: list[_Item], place: Place) -> Outcome:
+    def chain(self, items: list[Item], place: Place) -> Outcome:
         """Pipelines joined by `&&` and `||`."""
-        pipelines: list[list[_Item]] = []
-        for item in items:
-            if item.operator in ("|", "|&") and pipelines:
-                pipelines[-1].append(item)
-            else:
-                pipelines.append([item])
         ok: bool | None = True
         output, sure = "", place.sure
-        for index, pipeline in enumerate(pipelines):
-            operator, rest = pipeline[0].operator, pipelines[index + 1 :]
+        for index, pipeline in enumerate(joined := pipelines(items)):
+            operator, rest = pipeline[0].operator, joined[index + 1 :]
             if self.exited or (operator, ok) in (("&&", False), ("||", True)):
                 continue
             skippable = operator == "||" and ok is None
             fallbacks = (text(later[-1].node) for later in rest if later[0].operator == "||")
-            rescue = next((fallback for fallback in fallbacks if not re.search(_FAILS, fallback)), "")
+            rescue = next((fallback for fallback in fallbacks if not re.search(FAILS, fallback)), "")
             then = text(rest[0][0].node) if rest and rest[0][0].operator == "&&" else "" if rest else place.then
             here = replace(place, sure=sure, then=then)
             here = replace(here, decisive=False, told=False, otherwise=rescue) if rescue else here
@@ -120,7 +107,7 @@ class Shell(Struct):
             sure = sure and not (outcome.ok is None and _QUIET_TEST.match(pipeline[-1].source))
         return Outcome(ok, output)
 
-    def pipeline(self, items: list[_Item], place: Place) -> Outcome:
+    def pipeline(self, items: list[Item], place: Place) -> Outcome:
         if len(items) == 1:
             return self.redirected(items[0], place, None)
         outcome, piped = Outcome(), None
@@ -134,7 +121,7 @@ class Shell(Struct):
             piped = outcome.output
         return outcome
 
-    def redirected(self, item: _Item, place: Place, stdin: str | None) -> Outcome:
+    def redirected(self, item: Item, place: Place, stdin: str | None) -> Outcome:
         outputs: list[tuple[str, bool]] = []
         extra: list[Node] = []
         for redirect in [*item.node.children_by_field_name("redirect"), *item.redirects]:
@@ -143,7 +130,7 @@ class Shell(Struct):
             operator = next((part.type for part in redirect.children if not part.is_named), "")
             target = self.word(targets[0], place) if targets else ""
             if redirect.type == "heredoc_redirect":
-                stdin = self._heredoc(redirect)
+                stdin = words.heredoc_input(redirect, self.environment)
                 extra += redirect.children_by_field_name("argument")
             elif redirect.type == "herestring_redirect":
                 stdin = self.word(parts(redirect)[-1], place) + "\n"
@@ -224,7 +211,7 @@ class Shell(Struct):
         def substitute(inner: Node) -> str:
             return self.fork().block(inner.children, replace(place.masked, shown=False)).output.rstrip("\n")
 
-        value = words.word(node, self.variables | {"PWD": self.cwd}, substitute)
+        value = words.word(node, self.environment, substitute)
         self.world.spend(5 + len(value) // 100)
         return value
 
@@ -249,7 +236,7 @@ class Shell(Struct):
         body = [node for node in nodes[then:] if node not in others]
         follows = next((text(node) for node in body if node.is_named), "")
         ok = self.block(nodes[:then], replace(place.masked, then=follows)).ok if then else True
-        if ok is None and others and re.search(_FAILS, text(others[-1]).replace("else", ";", 1)) and len(others) == 1:
+        if ok is None and others and re.search(FAILS, text(others[-1]).replace("else", ";", 1)) and len(others) == 1:
             ok = True  # the other branch would have failed the call
         if ok is not False:
             self.block(body, place if ok else place.maybe)
@@ -262,14 +249,6 @@ class Shell(Struct):
             return {}
         value = child(node, "value")
         return {text(child(node, "name")): self.word(value, place) if value else ""}
-
-    def _heredoc(self, redirect: Node) -> str:
-        found = {part.type: text(part) for part in redirect.children}
-        body = found.get("heredoc_body", "")
-        end = next((part for part in redirect.children if part.type == "heredoc_body"), None)
-        body = " " * end.start_point.column + body if end and "<<-" not in found else body  # the grammar drops it
-        quoted = re.search(r"['\"\\]", found.get("heredoc_start", ""))
-        return body if quoted else words.heredoc(body, self.variables | {"PWD": self.cwd})
 
     def _command(self, node: Node, place: Place, stdin: str | None, extra: list[Node]) -> Outcome:
         own = {name: value for part in parts(node) for name, value in self._assignment(part, place).items()}
@@ -291,28 +270,3 @@ def _before(place: Place, following: str, last: str) -> Place:
     if re.fullmatch(r"exit +\$\?", following) or (kept and re.fullmatch(rf'exit +"?\$\{{?{kept[1]}\}}?"?', last)):
         return place
     return replace(place.masked, told=place.shown and following.startswith(("echo ", "printf ")))
-
-
-def _flatten(node: Node, operator: str = "") -> list[_Item]:
-    """A list's commands in order. The grammar hangs a redirection on the whole list, and the rest on a heredoc."""
-    items: list[_Item] = []
-    if node.type in ("list", "pipeline"):
-        for part in node.children:
-            if not part.is_named:
-                operator = part.type
-            elif part.type != "comment":
-                items += _flatten(part, operator)
-    elif node.type == "if_statement" and text(node).startswith("if ! ") and re.search(_FAILS, text(parts(node)[-1])):
-        first, *rest = _flatten(parts(node)[0])  # `if ! X; then exit 1; fi` is `X || exit 1`
-        if first.node.type == "negated_command" and not rest and parts(node)[-1].type == "command":
-            items = [_Item(operator, parts(first.node)[0], first.redirects), _Item("||", parts(node)[-1])]
-    elif node.type == "redirected_statement":
-        body = child(node, "body")
-        items = _flatten(body, operator) if body else []
-        for redirect in (part for part in parts(node) if part != body and items):
-            items[-1].redirects += [redirect, *redirect.children_by_field_name("redirect")]
-            if right := child(redirect, "right"):
-                items += _flatten(right, text(child(redirect, "operator")))
-            for piped in (part for part in redirect.children if part.type == "pipeline" and part != right):
-                items += _flatten(piped)
-    return items or [_Item(operator, node)]

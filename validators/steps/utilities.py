@@ -5,10 +5,11 @@ import re
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
+from .effects import Place
 from .sed import edited
 from .shell import Outcome, Shell
 from .words import unescape
-from .world import SKILL, UNKNOWN, Place
+from .world import SKILL, UNKNOWN
 
 # Any other program may have made the files that it is given. It is taken to change them only if it is an editor.
 _READ_ONLY = (

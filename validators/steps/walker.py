@@ -4,7 +4,6 @@ One walker serves both languages, whose grammars differ in little but names. It 
 is live unless it is a comment, a string, a function that nothing uses, or behind a constant condition or an exit.
 """
 
-import posixpath
 import re
 from collections.abc import Callable
 from functools import partial
@@ -14,11 +13,11 @@ from typing import Any
 from msgspec import Struct
 from tree_sitter import Node
 
+from .effects import Launch
 from .shell import Shell
 from .syntax import child, leaves, may_change, parts, text
-from .values import Call, Function, Instance, Outside, Scope, as_list, as_string, attribute, filled, is_known
+from .values import Call, Function, Instance, Outside, Scope, as_list, as_string, attribute, combined, destructured
 from .words import unescape
-from .world import Launch
 
 _FUNCTIONS = {"function_declaration", "function_definition", "function_expression", "arrow_function", "lambda"}
 _FUNCTIONS |= {"generator_function_declaration", "method_definition"}
@@ -82,10 +81,8 @@ class Walker(Struct, kw_only=True):
                 target, value = child(node, "name", "left"), self.value(child(node, "value", "right"), scope)
                 self._bind(target, value, scope, declare=kind != "assignment_expression")
                 if target and _LOADER.match(text(target)):
-                    keys = parts(target) + parts(child(target, "object"))
-                    self.shell.world.effects.mocks += text(node) + "".join(
-                        as_string(self.value(k, scope)) for k in keys
-                    )
+                    keys = [as_string(self.value(key, scope)) for key in parts(target) + parts(child(target, "object"))]
+                    self.shell.world.effects.mocks += text(node) + "".join(keys)
                 return value
             case "as_pattern":  # with open(...) as file
                 self._bind(inner[-1], self.value(inner[0], scope), scope)
@@ -191,21 +188,12 @@ class Walker(Struct, kw_only=True):
         self.said = outer
 
     def _bind(self, target: Node | None, value: Any, scope: Scope, *, declare: bool = True) -> None:
-        if target is not None and target.type == "object_pattern":
-            for part in parts(target):
-                self._bind(child(part, "value") or part, attribute(value, text(child(part, "key") or part)), scope)
-            return
-        if target is not None and target.type in ("array_pattern", "pattern_list", "tuple_pattern"):
-            for part in parts(target):
-                at = sum(comma.type == "," and comma.end_byte <= part.start_byte for comma in target.children)
-                self._bind(part, (as_list(value)[at:] or [None])[0], scope)
-            return
-        name = text(target)
-        home = scope.maps[0] if declare else next((names for names in scope.maps if name in names), scope.maps[-1])
-        old = home.get(name)
-        value = None if isinstance(value, bool) and name in home else value  # a flag that changes could be either
-        if self.said is None or old is None or (isinstance(old, Launch) and not old.origin):
-            home[name] = value
+        for name, part in destructured(target, value):
+            home = scope.maps[0] if declare else next((names for names in scope.maps if name in names), scope.maps[-1])
+            old = home.get(name)
+            part = None if isinstance(part, bool) and name in home else part  # a flag that changes could be either
+            if self.said is None or old is None or (isinstance(old, Launch) and not old.origin):
+                home[name] = part
 
     def _member(self, node: Node, scope: Scope) -> Any:
         if (whole := text(node)) in scope:
@@ -225,19 +213,9 @@ class Walker(Struct, kw_only=True):
         right = self.value(operands[-1], scope)
         if operator in ("<", ">") and all(text(operand).isdecimal() for operand in operands):
             return (float(text(operands[0])) < float(text(operands[-1]))) == (operator == "<")
-        if operator in ("==", "===", "!=", "!==") and all(map(is_known, (left, right))):
-            return (left == right) == operator.startswith("=")
-        if operator == "%" and isinstance(left, str):
-            return filled(left, "%[sd]", right if isinstance(right, list) else [right])
-        if operator == "+" and isinstance(left, list) and isinstance(right, list):
-            self.shell.world.spend(len(left) + len(right))
-            return left + right
-        if operator in ("+", "/") and (isinstance(left, str) or isinstance(right, str)):
-            sides = as_string(left), as_string(right)
-            joined = "".join(sides) if operator == "+" else posixpath.join(*sides)
-            self.shell.world.spend(len(joined) // 100)
-            return joined
-        return right if operator in ("||", "or", "??") and isinstance(right, str | Launch) else None
+        value = combined(left, operator, right)
+        self.shell.world.spend(len(value) // 100 if isinstance(value, str) else len(as_list(value)))
+        return value
 
     def _call(self, node: Node, scope: Scope) -> Any:
         callee, launches = child(node, "function", "constructor"), self.shell.world.effects.launches

@@ -55,6 +55,14 @@ def heredoc(body: str, variables: Mapping[str, str]) -> str:
     return re.sub(_IN_HEREDOC, expand, body)
 
 
+def heredoc_input(redirect: Node, variables: Mapping[str, str]) -> str:
+    found = {part.type: part for part in redirect.children}
+    body = found.get("heredoc_body")
+    indent = " " * body.start_point.column if body and "<<-" not in found else ""  # the grammar drops it
+    quoted = re.search(r"['\"\\]", text(found.get("heredoc_start")))
+    return indent + text(body) if quoted else heredoc(indent + text(body), variables)
+
+
 def heredocs_as_strings(source: str) -> str:
     """The same script, with each here-document turned into `< TEXT`, where the text starts with `INLINE`."""
     lines, result = iter(source.replace("\r\n", "\n").split("\n")), []
