@@ -126,6 +126,20 @@ def test_other_scripts_get_glyphs_and_not_identical_boxes(pair, no_office):
     assert first.png != second.png and not first.missing + second.missing
 
 
+def test_a_negative_crop_leaves_a_margin(no_office):
+    (sheet := Sheet()).picture((0, 0, 360, 270), (40, 30), "black")
+    sheet.shapes[-1].crop_left = -1
+    assert ink(render_deck(sheet.deck(), width=200)[0]) == (50, 0, 100, 75)
+
+
+def test_a_table_with_no_style_has_no_fill(no_office):
+    (sheet := Sheet()).shapes.add_table(2, 2, 0, 0, 3000000, 2000000)
+    deck = sheet.deck()
+    assert ink(render_deck(deck)[0])
+    next(deck.slide(1).root.iter(A + "tblPr")).clear()
+    assert not ink(render_deck(deck)[0])
+
+
 @pytest.mark.parametrize(("mode", "format"), [("RGB", "GIF"), ("CMYK", "JPEG"), ("L", "JPEG"), ("RGB", "TIFF")])
 def test_less_common_bitmaps_are_drawn(mode, format, no_office):
     (sheet := Sheet()).picture((0, 0, 360, 270), (40, 30), (0, 0, 0, 255) if mode == "CMYK" else "black", mode, format)

@@ -11,6 +11,7 @@ from ..xml import (
     EMU,
     FILLS,
     MC,
+    TRUE,
     A,
     C,
     Element,
@@ -29,6 +30,7 @@ from ..xml import (
 )
 
 _PAINT = (FILL_TAGS, (A + "ln",), (A + "prstGeom", A + "custGeom"))
+_NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _DRAWING = "{http://schemas.microsoft.com/office/drawing/2008/diagram}"
 
 
@@ -41,6 +43,11 @@ def simplify_shapes(package: Package, part: str) -> None:
             frame.getparent().replace(frame, plain)
     for group in root.iter(P + "grpSp"):
         _bake_scale(group)
+    for picture in root.iter(P + "pic"):
+        _drop_padding(picture)
+    for settings in root.iter(A + "tblPr"):  # else a table with no style gets the deck's default
+        if find(settings, "a:tableStyleId") is None and find(settings, "a:tableStyle") is None:
+            put(settings, new("a:tableStyleId", _NO_STYLE))
     for extent in root.iterfind(f".//{P}sp/{P}spPr/{A}xfrm/{A}ext"):  # else the text of a flat box is left out
         assign(extent, **{side: 1 for side in ("cx", "cy") if extent.get(side) == "0"})
     for mark in root.iter(P + "ph") if root.tag == P + "sldMaster" else ():
@@ -120,6 +127,24 @@ def _bake_scale(group: Element) -> None:
             assign(own[1], cx=width, cy=height)
     transform[2].attrib.update(transform[0].attrib)
     transform[3].attrib.update(transform[1].attrib)
+
+
+def _drop_padding(picture: Element) -> None:
+    """A crop of less than nothing leaves a margin, where the renderer would stretch the picture."""
+    crop, transform = find(picture, "p:blipFill/a:srcRect"), transform_of(picture)
+    if crop is None or transform is None or len(transform) < 2:
+        return
+    left, top, right, bottom = sides = [number(crop.get(side)) / 1e5 for side in "ltrb"]
+    if min(sides) >= 0 or max(left, 0) + max(right, 0) >= 1 or max(top, 0) + max(bottom, 0) >= 1:
+        return
+    x, y, width, height, rotation = Placement.of(transform)
+    across, down = width / (1 - left - right), height / (1 - top - bottom)
+    left, top, right, bottom = (max(-side, 0) * whole for side, whole in zip(sides, (across, down) * 2, strict=True))
+    flip_h, flip_v = (-1 if transform.get(way) in TRUE else 1 for way in ("flipH", "flipV"))
+    shift = complex(flip_h * (left - right), flip_v * (top - bottom)) / 2 * 1j ** (rotation / 90)
+    assign(transform[0], x=round(x + (left + right) / 2 + shift.real), y=round(y + (top + bottom) / 2 + shift.imag))
+    assign(transform[1], cx=round(width - left - right), cy=round(height - top - bottom))
+    assign(crop, **{name: None for name, side in zip("ltrb", sides, strict=True) if side < 0})
 
 
 def _object_preview(frame: Element) -> Element:
