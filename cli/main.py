@@ -48,7 +48,8 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
         prog="slideproof", description="Have an agent turn a research paper into a slide deck, and prove that it did."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name in [command] if command in COMMANDS else COMMANDS:
+        summary = COMMANDS[name]
         subparser = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         if name == command:
             module = import_module(f".{name}", __package__)
