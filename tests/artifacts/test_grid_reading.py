@@ -134,6 +134,18 @@ def test_text_that_may_be_drawn_as_ornaments_or_boxes_passes(judge, font, words)
     assert not judge(prose([1, 2], font=font, words=words), boxes)
 
 
+def test_a_wider_font_may_wrap_every_line(judge):
+    def listed(font):
+        deck, shapes = blank()
+        frame = shapes.add_textbox(Pt(60), Pt(60), Pt(250), Pt(400)).text_frame
+        frame.word_wrap, frame.text = True, "\n".join(" ".join(WORDS[at : at + 12])[:40] for at in range(0, 40, 10))
+        for paragraph in frame.paragraphs:
+            paragraph.line_spacing, paragraph.runs[0].font.size, paragraph.runs[0].font.name = 1.6, Pt(12), font
+        return deck
+
+    assert not judge(listed("Segoe UI"), listed("Courier New"))
+
+
 def test_a_blurred_tile_fails(judge):
     assert "1: its tile is blurred" in judge(
         prose([1], size=24), spoil=lambda tile: tile.filter(ImageFilter.GaussianBlur(3))

@@ -48,7 +48,7 @@ def mismatches(images: Sequence[Image.Image], slides: Sequence[ShownSlide]) -> l
 
 
 def _compare(tile: Tile, drawn: Sketch, wording: Wording) -> Mismatch | None:
-    if _is_blurred(tile, drawn, wording.readings):
+    if _is_blurred(tile, drawn):
         return Mismatch(drawn.number, "its tile is blurred or blank")
     changed, readings = dict(_changed_text(tile, drawn, wording)), wording.readings
     touched = sum(len(block.lines) for block in changed)
@@ -71,9 +71,9 @@ def _compare(tile: Tile, drawn: Sketch, wording: Wording) -> Mismatch | None:
     return Mismatch(drawn.number, reason, slight=True) if changed else None
 
 
-def _is_blurred(tile: Tile, drawn: Sketch, readings: dict[Block, Reading]) -> bool:
+def _is_blurred(tile: Tile, drawn: Sketch) -> bool:
     """It has no sharp edge at all, though the slide has bold enough text."""
-    if any(readings[block].area for block in drawn.blocks if block in readings):
+    if abs(np.diff(tile.planes[1].astype(np.int16))).max(initial=0) > COARSE * _SHARP:
         return False
     grey = np.asarray(tile.grey).astype(np.int16)
     ground = float(np.median(grey[::4, ::4]))

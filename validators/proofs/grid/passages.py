@@ -178,9 +178,11 @@ def _passage(frame: TextFrame, box: Box, outer: Box, scale: float, regularity: f
     blocks = [_block(list(lines), frame, usable, scale, regularity) for _, lines in groups]
     colours = {colour for run in runs for colour in (run.color, run.highlight) if colour}
     full = sum(block.lines[0][2] - block.lines[0][0] > 0.7 * usable * scale for block in blocks)
-    more = frame.wrap * (full * 1.2 * blocks[0].size + 0.2 * (extent[3] - extent[1]) * bool(full))
+    pitch = max(1.2 * blocks[0].size, (extent[3] - extent[1]) / max(len(layout.lines) - 0.4, 1))
+    more = frame.wrap * (full * pitch + 0.2 * (extent[3] - extent[1]) * bool(full))
     up = ANCHORED.get(frame.anchor, 0) * more
     spill = extent[0], extent[1] - up, extent[2], extent[3] + more - up
+    room = union(room, spill)
     return Passage(blocks, scaled(outer, scale), extent, spill, room, scale * frame.font_scale, colours, shrunk, scales)
 
 
