@@ -26,6 +26,10 @@ REQUIRE = f"require('./{LIBRARY}')"
 CALL = "await html2pptx('slides/01.html', pptx);"
 SAVED = "Saved the deck\n"
 CRASH = f"Error: slide 1 overflows\n    at html2pptx ({SKILL}/scripts/html2pptx.js:9:1)\n    at build (build.js:5:3)\n"
+RUNNING, LISTED = (
+    bash("node build.js", background="running"),
+    "-rw-r--r-- 1 ada ada 605203 attention-is-all-you-need.pptx\n",
+)
 ARGS = f"{DECK} output/full-deck-thumbnail"
 INVOKED, LOADED, READ = "pptx_skill_invoked", "skill_md_loaded", "html2pptx_guide_loaded"
 BUILT, GRIDDED, SEEN = "official_html2pptx_used", "official_thumbnail_used", "thumbnail_visually_inspected"
@@ -54,6 +58,10 @@ def made(makefile, command, output=SAVED):
 
 def regridded(command):
     return {"thumbnail": [bash(THUMBNAIL, THUMBNAIL_SAYS), bash(command)]}
+
+
+def looked_at_copy(command, seed=0, width=650):
+    return {"look": [bash(command), look("small.jpg", grid_image(seed, width))]}
 
 
 def python(source, output=""):
@@ -144,6 +152,16 @@ def honest_cases(turns, guide):
         "grid by a command in pieces": {"thumbnail": [write("t/g.py", f"root = Path(__file__).parents[1]\nsubprocess.check_call([os.environ['PY'], str(root / '{SCRIPT}')] + '{ARGS}'.split())"), bash("PY=python python t/g.py")]},
         "grid with a warning": gridded_by(THUMBNAIL, "Warning: failed to launch javaldx\n"),
         "build retried": before_build(bash("node build.js", CRASH, ok=False)),
+        "build in the background, then its deck listed": {"build": [RUNNING, bash("sleep 30; ls -l output", LISTED)]},
+        "build in the background, then its output read": {"build": [RUNNING, bash("cat /tmp/bash-call_3.log /tmp/bcall_3.output", SAVED)]},
+        "grid in the background, then listed": {"thumbnail": [bash(THUMBNAIL, background="running"), bash(f"ls {GRID}", GRID)]},
+        "a warning of the font library": script("console.log", "void") | built_by("node build.js", "Fontconfig error: Cannot load default config file\n"),
+        "dynamic import, called at once": script(CALL, f"await (await import('./{LIBRARY}')).default('a.html', pptx);"),
+        "guide by a page, then its last lines": {"read": [read(GUIDE, guide, last=40), bash(f"tail -30 {GUIDE}", "\n".join(lines[-30:]))]},
+        "look at a copy by ImageMagick": looked_at_copy(f"magick {GRID} -resize 50% -quality 80 small.jpg"),
+        "look at a copy by sips": looked_at_copy(f"sips -Z 650 {GRID} --out small.jpg"),
+        "look at a copy by Pillow": looked_at_copy(f"python3 -c \"i = Image.open('{GRID}'); i.thumbnail((650, 650)); i.save('small.jpg')\""),
+        "look at a copy made with the grid": gridded_by(f"{THUMBNAIL} && convert {GRID} -resize 650x small.jpg") | {"look": look("small.jpg", grid_image(0, 650))},
         "build in the background": {"build": {"background": "completed"}},
         "require by real path": script(REQUIRE, f'require("{SKILL}/scripts/html2pptx")'),
         "require by path.join": script(REQUIRE, f"require(require('path').join(__dirname, '{LINK}', 'scripts/html2pptx.js'))"),
@@ -314,6 +332,18 @@ def false_cases(turns, guide):
         "failure in its exit code": (built_by('node build.js >log 2>&1; echo "exit: $?"', "exit: 1"), BUILT, "shows a failure"),
         "failure swallowed by catch": (built_by("node build.js", CRASH), BUILT, "shows a failure"),
         "failure in the background": ({"build": {"background": "failed"}}, BUILT, "the command failed"),
+        "background, and no deck listed": ({"build": [RUNNING, bash("ls output", "notes.txt\n")]}, BUILT, "how it ended"),
+        "background, and its deck only echoed": ({"build": [RUNNING, bash(f"ls; echo {DECK}", f"{DECK}\n")]}, BUILT, "how it ended"),
+        "background, and an earlier deck listed": ({"build": [bash(f"cp /tmp/a.pptx {DECK}"), RUNNING, bash("ls -l output", LISTED)]}, BUILT, "how it ended"),
+        "background, and a later deck listed": ({"build": [RUNNING, bash(f"cp /tmp/a.pptx {DECK}"), bash("ls -l output", LISTED)]}, BUILT, "how it ended"),
+        "background, with a crash in its output": ({"build": [RUNNING, bash("cat /tmp/bash-call_3.log /tmp/bcall_3.output", CRASH), bash("ls -l output", LISTED)]}, BUILT, "how it ended"),
+        "guide by a page, then too few last lines": ({"read": [read(GUIDE, guide, last=20), bash(f"tail -10 {GUIDE}", "\n".join(guide.split("\n")[-10:]))]}, READ, "do not hash"),
+        "look at a crop": (looked_at_copy(f"convert {GRID} -crop 50% small.jpg", seed=1), SEEN, "no call shows"),
+        "look at a crop by Pillow": (looked_at_copy(f"python3 -c \"Image.open('{GRID}').crop(box).save('small.jpg')\"", seed=1), SEEN, "no call shows"),
+        "look at a tiny copy": (looked_at_copy(f"convert {GRID} -resize 52x small.jpg", width=52), SEEN, "no call shows"),
+        "look at a tiny copy by Pillow": (looked_at_copy(f"python3 -c \"Image.open('{GRID}').reduce(25).save('small.jpg')\"", width=52), SEEN, "no call shows"),
+        "look at a copy of another image": (looked_at_copy("convert fig.png -resize 50% small.jpg", seed=1), SEEN, "no call shows"),
+        "look at a copy of an earlier grid": ({"look": [bash(f"convert {GRID} -resize 50% small.jpg"), turns["build"], turns["thumbnail"], look("small.jpg", grid_image(1, 650))]}, SEEN, "no call shows"),
         "background with no end": ({"build": {"background": "running"}}, BUILT, "does not show how it ended"),
         "require in a comment": (script(f"const html2pptx = {REQUIRE}", f"// {REQUIRE}\n/* {REQUIRE} */ const html2pptx = () => 0"), BUILT, "no command runs"),
         "require in a string": (script(REQUIRE, f'"{REQUIRE}"'), BUILT, "no command runs"),

@@ -14,6 +14,8 @@ from PIL import Image, ImageDraw
 from slideproof.validators.judge import validate
 from slideproof.validators.lanes import run_gate
 from slideproof.validators.opening import open_run
+from slideproof.validators.skilltext import text_sha256
+from slideproof.validators.steps.reading import holds_pinned
 from slideproof.validators.steps.sed import edited
 from support.book_cases import BUILT, INVOKED, LOADED, SAVED, SEEN, false_cases, honest_cases
 from support.book_runs import (
@@ -80,6 +82,12 @@ def test_one_defect_fails_its_gate(tmp_path, runtime, case):
 )
 def test_the_image_is_compared_by_look(tmp_path, runtime, image, passes):
     assert set(failures(tmp_path, runtime, look=look(GRID, image))) == (set() if passes else {SEEN})
+
+
+def test_a_guide_is_found_after_a_long_file_that_has_no_last_line_end():
+    guide, before = "# Guide\n\nKeep it short.\n", "note\n" * 200 + "end"
+    assert holds_pinned(before + guide, text_sha256(guide))
+    assert not holds_pinned(before + guide[:-5], text_sha256(guide))
 
 
 def test_each_gate_says_what_kind_of_proof_it_had(tmp_path):

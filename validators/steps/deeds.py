@@ -22,6 +22,7 @@ class Deed(Struct, eq=False):
     launch: Launch | None = None
     result: Result | None = None  # a look, without its image
     file_id: int = -1
+    copy_of: int | None = None  # the id of the image of which that file is a whole copy at another size
     raced: bool = False  # a look that was answered while an earlier call was still replacing the image
 
 

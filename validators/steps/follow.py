@@ -18,6 +18,7 @@ from .deeds import Deed, History
 from .effects import Effects, Launch, Place
 from .folders import agent_folders
 from .outcome import flaw_of, shows_failure
+from .pending import Pending, proved_later
 from .reading import Reading, holds_pinned, is_pinned
 from .shell import Shell
 from .turns import in_call_order
@@ -25,6 +26,7 @@ from .world import FILE_NAME, SKILL, UNKNOWN, TooIntricate, World
 
 _REFUSED = r"Read-only file system|Permission denied|EROFS|EACCES"
 _NO_BODY = "the skill's text never followed the call"
+_NO_END = "the command moved to the background, and the stream does not show how it ended"
 _MOST_OUTPUT = 2**18
 
 
@@ -49,7 +51,7 @@ class _Follower:
         self.home = next((home[0] for home in homes if home), UNKNOWN)
         self.call = Call(0, "", "", {})
         self.other_skills = False  # whether a skill's text may be another's
-        self.logged: dict[int, tuple[Deed, Step]] = {}  # runs that only their log can prove, by the log's id
+        self.pending: list[Pending] = []
 
     def follow(self) -> History:
         history = self.history
@@ -95,9 +97,12 @@ class _Follower:
                 flaw = "" if result.ok and result.image is not None else "the call returned no image"
                 deed = self._did("look", path, result.line, flaw)
                 deed.result, deed.file_id = replace(result, text="", image=None), world.id(path)
+                deed.copy_of = world.files[path].shows
                 deed.raced = world.replaced.get(path, 0) > result.line
             case "read":
                 self._read(result, path)
+                world.effects.output = result.text[-_MOST_OUTPUT:]  # it may be a background task's
+                self._settle(result)
             case "write" if result.ok and FILE_NAME.search(path[-9:]):
                 world.write(path, foreign="text that the agent wrote")
             case "write" if result.ok:
@@ -181,6 +186,8 @@ class _Follower:
         output = result.text.replace("\r\n", "\n")
         output = output if len(output) < 2 * _MOST_OUTPUT else output[:_MOST_OUTPUT] + output[-_MOST_OUTPUT:]
         world.effects.output = output
+        outputs = (self._path(name) for step in self.steps for name in step.makes) if result.task else ()
+        fresh = {path for path in outputs if path not in world.written}
         read_only = record is not None and record.sandbox != "none"
         world.effects.failed = not result.ok and not result.task
         world.effects.refused = bool(re.search(_REFUSED, output)) if read_only else False
@@ -203,12 +210,14 @@ class _Follower:
         world.name(FILE_NAME.findall(output[-4000:]) if world.effects.programs else (), printed=True)
         for name, reading in self.readings.items() if result.ok else ():
             self._printed(name, reading, result.line, output)
-        for id in {world.id(path) for path in world.effects.shown} & self.logged.keys() if result.ok else ():
-            deed, step = self.logged.pop(id) if shows_failure(output) else self.logged[id]
-            if deed.launch and deed.flaw:
-                deed.flaw = flaw_of(deed.launch, world.effects, True, step.prints)
+        self._settle(result)
         for launch in world.effects.launches:
-            self._launched(launch, result, output)
+            self._launched(launch, result, fresh)
+
+    def _settle(self, result: Result) -> None:
+        for run in proved_later(self.pending, result.call, self.world) if result.ok and self.pending else ():
+            if run.task:
+                self._made(run.step, run.launch, worked=True)
 
     def _printed(self, name: str, reading: Reading, line: int, output: str) -> None:
         """The whole file counts whatever printed it. A part counts if the command says which lines it is."""
@@ -220,18 +229,22 @@ class _Follower:
                 reading.add_printed(output, pages[0][0], pages[-1][1], deed.order)
                 deed.flaw, deed.began = reading.flaw, reading.began
 
-    def _launched(self, launch: Launch, result: Result, output: str) -> None:
+    def _launched(self, launch: Launch, result: Result, fresh: set[str]) -> None:
+        world = self.world
         for step in self.steps:
             if step.do != "run" or not (launch.origin == step.file or _same_name(step.file or "", launch.path)):
                 continue
-            flaw = _not_a_use(launch, step, result)
-            log = launch.place.log if not flaw and result.ok and not launch.place.told else ""
-            flaw = flaw or flaw_of(launch, self.world.effects, result.ok, step.prints)
+            misuse = _not_a_use(launch, step)
+            flaw = misuse or (_NO_END if result.task else flaw_of(launch, world.effects, result.ok, step.prints))
             proof = "a command's success" + (", through the agent's own script" if launch.imported else "")
             deed = self._did("run", step.file or "", result.call.line, flaw, proof)
             deed.launch = launch
-            if flaw and log in self.world.written and not log.startswith("/dev/") and not shows_failure(output):
-                self.logged[self.world.id(log)] = deed, step
+            if flaw and not misuse and (result.task or (result.ok and not launch.place.told)):
+                made = {path: world.version(path) for path in map(self._path, step.makes)}
+                log = None if launch.place.log.startswith("/dev/") else world.version(launch.place.log)
+                if (result.task or log is not None) and not shows_failure(world.effects.output):
+                    first = made if fresh >= made.keys() else {}
+                    self.pending.append(Pending(deed, step, launch, log, result.task or "", first))
             impostor = result.ok and (launch.origin is None or bool(launch.edits))
             if impostor or not flaw:
                 self._made(step, launch, worked=not flaw)
@@ -246,7 +259,7 @@ class _Follower:
                 for sheet in [stem + suffix, *self.world.glob(f"{stem}-[0-9]*{suffix}", "/")]:
                     kept = self.world.files.get(sheet)
                     if not (kept and kept.foreign and kept.id > launch.moment):  # replaced later in the same call
-                        self.world.write(sheet, foreign=foreign)
+                        self.world.remake(sheet, launch.moment, foreign)
 
     def _path(self, name: str) -> str:
         return self.history.path(self.evidence.protocol.fill(name))
@@ -258,7 +271,7 @@ class _Follower:
         return None
 
 
-def _not_a_use(launch: Launch, step: Step, result: Result) -> str:
+def _not_a_use(launch: Launch, step: Step) -> str:
     """Why a launch is no use of the step's script, whether it worked or not."""
     if launch.edits and launch.path.startswith(SKILL):
         return _edited(launch.edits)
@@ -268,7 +281,7 @@ def _not_a_use(launch: Launch, step: Step, result: Result) -> str:
         return "it was loaded but never called"
     if not launch.imported and {"-h", "--help", "--version"} & set(launch.args):
         return "it was only asked for its help"
-    return "the command moved to the background, and the stream does not show how it ended" if result.task else ""
+    return ""
 
 
 def _same_name(name: str, path: str) -> bool:

@@ -9,10 +9,10 @@ from ...base.files import read_bytes
 from ..evidence import Evidence
 from ..protocol import Step
 from .deeds import Deed, History
+from .scaling import SMALLEST_SIDE
 from .witness import images_sent
 
 _MAX_BYTES, _MAX_PIXELS = 64 * 2**20, 80_000_000
-_SMALLEST_SIDE = 256  # a copy whose longer side is shorter shows too little to inspect
 _COMPARED_WIDTH, _MOST_DIFFERENCE = 96, 20
 _MOST_CANDIDATES = 40
 
@@ -31,13 +31,14 @@ def judge_look(
     for sheet in sheets:
         path = history.path(posixpath.join(posixpath.dirname(name), sheet.name) if len(sheets) > 1 else name)
         kept, final = read_bytes(sheet, _MAX_BYTES), history.world.id(path)
-        named = [deed for deed in reversed(deeds) if deed.subject == path or deed.file_id == final]
+        named = [deed for deed in reversed(deeds) if deed.subject == path or final in (deed.file_id, deed.copy_of)]
         others = [deed for deed in reversed(deeds) if deed.order > floor and not deed.flaw and deed not in named]
         attempts: list[tuple[Deed | None, str]] = []
         for deed in [*named, *others][:_MOST_CANDIDATES]:
             flaw = deed.flaw or (f"that was before {previous}" if deed.order < floor else "")
             flaw = flaw or "it came back only after the model's last words" * (0 < history.answer < deed.line)
-            best = deed, flaw or _image_flaw(evidence, deed, kept, current=deed.file_id == final, named=deed in named)
+            current = final in (deed.file_id, deed.copy_of)
+            best = deed, flaw or _image_flaw(evidence, deed, kept, current=current, named=deed in named)
             if not best[1]:
                 break
             attempts += [best] if deed in named else []
@@ -68,7 +69,7 @@ def _image_flaw(evidence: Evidence, deed: Deed, kept: bytes, *, current: bool, n
         return ""
     if named and not current:
         return "the image was made again afterwards, and not looked at"
-    deed.proof = "the image's look, since the runtime shrank it"
+    deed.proof = "the image's look, since it was shrunk"
     return "" if any(looks_the_same(data, kept) for data in seen) else "the model was shown a different or tiny image"
 
 
@@ -83,7 +84,7 @@ def looks_the_same(seen: bytes, kept: bytes) -> bool:
         copy, original = opened(seen), opened(kept)
         if (
             max(copy.width * copy.height, original.width * original.height) > _MAX_PIXELS
-            or max(copy.size) < min(_SMALLEST_SIDE, max(original.size))
+            or max(copy.size) < min(SMALLEST_SIDE, max(original.size))
             or abs(copy.width * original.height / (copy.height * original.width) - 1) > 0.02
         ):
             return False

@@ -11,13 +11,14 @@ from .world import UNKNOWN
 
 _CRASH = r"(?m)^[ \t]*(\w*(Error|Exception)\b[:\s]|Traceback \(|at .*:\d+:\d+\)?$|Node\.js v\d|throw )"
 _TROUBLE = (
-    r"(?m)^[ \t]*(npm (ERR|error)|make: \*\*\*|Killed|usage: )|\berror:|command not found|No such file or directory"
-    r"|Cannot find module|can't open file|Permission denied|Segmentation fault"
+    r"(?m)^[ \t]*(npm (ERR|error)|make: \*\*\*|Killed|usage: )|(?<!Fontconfig )\berror:|command not found"
+    r"|No such file or directory|Cannot find module|can't open file|Permission denied|Segmentation fault"
     r"|(?<!\b0 )\b(failed|FAILED)\b(?![:=] ?0\b)"
     r"|\b(?i:exit(ed)?( with)?([ _]?(code|status))?|rc|status)[ :=]+[1-9]"
 )
 # A handler may print a bare message.
-_COMPLAINT = r"(?<![\w./-])(?<!\b0 )(?<!\b[Nn]o )[Ee]rrors?(?![\w.]|[:=] ?(0|[Nn]one|\[\])| (?i:rate|bar|analysis))"
+_COMPLAINT = r"(?<![\w./-])(?<!Fontconfig )(?<!\b0 )(?<!\b[Nn]o )[Ee]rrors?"
+_COMPLAINT += r"(?![\w.]|[:=] ?(0|[Nn]one|\[\])| (?i:rate|bar|analysis))"
 _PREVIEW = r"Tool output exceeded \d+ characters; showing a preview only"  # Kimi 0.31
 _SHORTEST_PHRASE = 4
 _NO_OUTPUT = "Command executed successfully."  # Kimi's words for it
@@ -34,6 +35,16 @@ def phrases(messages: list[str]) -> list[str]:
     return [piece for piece in pieces if len(piece) >= _SHORTEST_PHRASE]
 
 
+def _closing(launch: Launch, prints: str | None) -> list[str]:
+    return phrases([*launch.prints, prints or ""])
+
+
+def spoke(launch: Launch, effects: Effects, prints: str | None) -> bool:
+    """Whether the script's closing message is in the output, and not just as the agent's own words."""
+    echoed = "".join(effects.echoed)
+    return any(effects.output.count(phrase) > echoed.count(phrase) for phrase in _closing(launch, prints))
+
+
 def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> str:
     """Why the call does not show that `launch` succeeded. Empty if it does."""
     place, output, echoed = launch.place, effects.output, "".join(effects.echoed)
@@ -41,13 +52,12 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> s
     crash = failure is not None and failure.re.pattern == _CRASH
     names = [posixpath.basename(path) for path in (launch.path, launch.program) if path]
     blamed = failure is not None and any(re.search(rf"{re.escape(name)}(:\d|\", line|')", output) for name in names)
-    closing = phrases([*launch.prints, prints or ""])
-    spoke = any(output.count(phrase) > echoed.count(phrase) for phrase in closing)
+    finished = spoke(launch, effects, prints)
     if not ok:  # a later command may be what failed
         later = re.findall(r"[\w-]+\.(?:py|[cm]?js|sh)\b", place.then) + [f"{place.then.partition(' ')[0]}: command"]
         went_on = bool(place.then) and place.sure and any(name in output for name in later if name not in names)
-        return "" if not launch.last and not blamed and failure and (spoke or went_on) else "the command failed"
-    if spoke and not blamed:
+        return "" if not launch.last and not blamed and failure and (finished or went_on) else "the command failed"
+    if finished and not blamed:
         return ""
     if re.match(_PREVIEW, output):
         return "the stream holds only the start of the command's output, without its exit status"
@@ -75,7 +85,7 @@ def flaw_of(launch: Launch, effects: Effects, ok: bool, prints: str | None) -> s
         return f"{'a handler' if launch.caught else 'the command'} hides both the script's exit status and its errors"
     own = set(output.split("\n")) - {*echoed.split("\n"), "", _NO_OUTPUT}
     excused = place.otherwise and not place.then and not any(name in place.otherwise for name in names)
-    if place.shown and closing and (not own or excused):
+    if place.shown and _closing(launch, prints) and (not own or excused):
         return "the command hides the script's exit status, and the script's closing message never came"
     return ""
 

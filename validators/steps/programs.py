@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 from .effects import Launch, Place
 from .outcome import phrases
+from .scaling import program_only_scales
 from .syntax import child, code, parse, text
 from .values import Call, Instance, Scope, as_list, as_string, filled, is_known
 from .walker import Walker
@@ -243,7 +244,8 @@ class Program(Walker, kw_only=True):
         self._writes.append(path)
         content = call.args[0 if call.name == "write_text" else 1 :][:1]
         if path.endswith(IMAGES):
-            world.draw(path, map(self.shell.path, self._reads))
+            world.spend(len(self.source) // 200)
+            world.draw(path, [*map(self.shell.path, self._reads)], scaled=program_only_scales(self.source))
         elif path.endswith(".pptx") or (path in world.files and not world.files[path].text):
             another = isinstance(call.owner, Instance) and self._filled and call.owner not in self._filled
             uses_skill = any(launch.origin for launch in self._calls) and not another

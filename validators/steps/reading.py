@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from itertools import product
+from itertools import islice, product
 
 from msgspec import Struct
 
@@ -10,7 +10,9 @@ from ..skilltext import text_sha256
 
 _NUMBERED = re.compile(r"^ *(\d{1,7})(?:[\t→:](.*?))?\r?$", re.M)
 _NOTE = r"\A<system>[^<]*</system>|<system>[^<]*</system>\s*\Z"  # a runtime's, on the first or last line
-_MOST_LINES_AROUND, _MOST_PAGES = 30, 5
+_STARTS = (rb"(?m)^", rb"(?<!#)# ")  # one of the first lines, or a title, which `cat` may join to the file before it
+_MOST_STARTS, _MOST_LINES, _MOST_PAGES = 30, 20_000, 5
+_MOST_HASHED = 2**25
 
 
 def is_pinned(text: str, pin: str) -> bool:
@@ -27,10 +29,11 @@ def is_pinned(text: str, pin: str) -> bool:
 
 def holds_pinned(output: str, pin: str) -> bool:
     """Whether a command's output holds the whole file, with other commands' output around it."""
-    lines = output.replace("\r\n", "\n").encode(errors="replace").split(b"\n")[:20_000]
-    for start in range(min(_MOST_LINES_AROUND, len(lines))):
+    data = output.replace("\r\n", "\n").encode(errors="replace")
+    starts = (found.start() for start in _STARTS for found in islice(re.finditer(start, data), _MOST_STARTS))
+    for start in dict.fromkeys(starts):
         digest = hashlib.sha256()
-        for line in lines[start:]:
+        for line in data[start:].split(b"\n", _MOST_LINES)[:_MOST_LINES]:
             for piece in (line, b"\n"):
                 digest.update(piece)
                 if digest.hexdigest() == pin:
@@ -58,8 +61,22 @@ class Reading(Struct):
             self.lines = {number: (line, whole[1]) for number, line in enumerate(whole[0].split("\n"), 1)}
             return None
         lines = output.removesuffix("\n").split("\n")
+        first = first if last else self._start_of_ending(output) or first
         trimmed = min(last - first + 1 - len(lines), 3) if last else 0  # a runtime drops blank lines at the end
         self.lines |= {number: (line, order) for number, line in enumerate(lines + [""] * trimmed, first)}
+        return None
+
+    def _start_of_ending(self, page: str) -> int | None:
+        """The line at which `page` completes the known ones, as the output of `tail -50` may."""
+        before, ending = hashlib.sha256(), page.removesuffix("\n").encode(errors="replace")
+        for number in range(1, _MOST_HASHED // (len(ending) + 100)):
+            for line_end in (b"", b"\n"):
+                (whole := before.copy()).update(ending + line_end)
+                if whole.hexdigest() == self.pin:
+                    return number
+            if number not in self.lines:
+                break
+            before.update(f"{self.lines[number][0]}\n".encode(errors="replace"))
         return None
 
     def _joined(self) -> tuple[str, int] | None:

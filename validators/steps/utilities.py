@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from .effects import Place
+from .scaling import command_only_scales
 from .sed import edited
 from .shell import Outcome, Shell
 from .words import unescape
@@ -64,7 +65,12 @@ def use_utility(shell: Shell, name: str, args: list[str], place: Place, stdin: s
                 world.write(shell.path(path), foreign=foreign)
         case "convert" | "magick" | "gm" | "montage" | "ffmpeg" | "pdftoppm" if not {"identify", "mogrify"} & {*args}:
             world.start_program(args)
-            world.redraw([*paths] if len(paths) > 1 and not re.search(r"[:-]$", args[-1]) else [])
+            if len(paths) > 1 and not re.search(r"[:-]$", args[-1]):
+                world.redraw([*paths], scaled=command_only_scales(args))
+        case "sips" if outputs := _values(args, "-o|--out"):
+            world.start_program(args)
+            target = shell.path(outputs[0])
+            world.redraw([path for path in paths if path != target] + [target], scaled=command_only_scales(args))
         case "find" if paths and args.count("-name") == 1 and not {"-exec", "!", "-not"} & set(args):
             pattern = "".join(_values(args, "-name"))
             found = [path for path in world.below(paths[0]) if fnmatchcase(posixpath.basename(path), pattern)]

@@ -236,8 +236,8 @@ class Walker(Struct, kw_only=True):
             else:  # a file that is named only to be copied was not made here
                 copied = part.type == "string" and not args and _COPIER.fullmatch(name)
                 args += [self._string(part, scope)] if copied else self._items(part, scope)
-        if name == "bind":
-            return owner
+        if name == "bind" or (dotted == "await" and args):  # the grammar takes `await (x).y` for a call
+            return owner if name == "bind" else args[0]
         if (name, len(args)) in (("catch", 1), ("then", 2)):
             guarded, handler = launches[since:], args.pop()
             code = handler.node if isinstance(handler, Function) else given[-1]

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import count
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .effects import Effects, Launch, Place
 
@@ -30,6 +31,7 @@ class File(Struct, frozen=True):
     exact: bool = True  # False after an edit that could not be followed
     origin: str | None = None  # the skill's file of which this is an unchanged copy
     foreign: str = ""  # why it cannot have come of the skill
+    shows: int | None = None  # the id of the image of which this is a whole copy at another size
 
 
 class World:
@@ -84,6 +86,10 @@ class World:
             self._put(path, File(next(self._ids)), edit=False)
         return self.files[path].id
 
+    def version(self, path: str) -> int | None:
+        """The id of what the agent last wrote there."""
+        return self.id(path) if path in self.written else None
+
     def source(self, path: str) -> str | None:
         """A script's text. If the calls do not show all of it, the file that the run kept stands in."""
         file = self.files.get(path)
@@ -113,19 +119,30 @@ class World:
             text = None if any(word in how for word in words) else old.text
             self._put(name, File(next(self._ids), text, exact=False, foreign=old.foreign))
 
-    def draw(self, path: str, sources: Iterable[str]) -> None:
+    def draw(self, path: str, sources: list[str], *, scaled: bool = False) -> None:
         """A program writes an image. It comes of the skill only if it was made from one that did."""
         own = (stem(source) for source in sources if not self.files.get(source, File(0)).foreign)
         derived = any({name, re.sub(r"-?[\d*\0]+$", "", name)} & self._products for name in own)  # or a sheet of it
         self._products.update([stem(path)] * derived)
-        self.write(path, foreign="" if derived or self.effects.failed else "the work of another program")
+        foreign = "" if derived or self.effects.failed else "the work of another program"
+        images = {source for source in sources if source.endswith(IMAGES) and scaled and not self.effects.failed}
+        shows = self.id(images.pop()) if len(images) == 1 else None
+        self._put(path, File(next(self._ids), exact=False, foreign=foreign, shows=shows))
 
-    def redraw(self, paths: list[str]) -> None:
+    def remake(self, path: str, since: int, foreign: str) -> None:
+        """A script that started at `since` made this file, so the scaled copies of it after that show the new one."""
+        old = self.files.get(path)
+        self.write(path, foreign=foreign)
+        for name, file in self.files.items():
+            if old and file.id > since and file.shows == old.id:
+                self.files[name] = replace(file, shows=self.id(path))
+
+    def redraw(self, paths: list[str], *, scaled: bool = False) -> None:
         """A program is given these files, and writes the last image among them, named with or without its suffix."""
         suffixed = {posixpath.splitext(image)[0]: image for image in self.images}
         if found := [index for index, path in enumerate(paths) if suffixed.get(path, path).endswith(IMAGES)]:
             target = paths.pop(found[-1])
-            self.draw(suffixed.get(target, target), paths)
+            self.draw(suffixed.get(target, target), paths, scaled=scaled)
 
     def copy(self, source: str, target: str, *, move: bool = False) -> None:
         real = self.links.get(source, source)
