@@ -1,6 +1,7 @@
 """The package, the count, the sections and the numbers."""
 
 import io
+import shutil
 import zipfile
 
 import pytest
@@ -12,9 +13,13 @@ from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Pt
+from slideproof.documents.paper import Section, Sentence
 from slideproof.documents.wording import LANGUAGES, section_label
 from slideproof.validators.gates import deck as deck_gates
+from slideproof.validators.lanes import run_gate
+from slideproof.validators.opening import open_run
 from slideproof.validators.proofs.numbers import PaperNumbers, claims_in
+from slideproof.validators.proofs.topics import retold, topics_of
 from support.artifacts import TALK, accepted, encoded, refused, talk
 
 SECTIONS = "required_sections_present"
@@ -105,6 +110,17 @@ TALKS = {
         ("Clusters", "Waiting is lower by 41%, and by 2.5 times under load"),
         ("Two choices", "Overall they are enough, and next come larger clusters"),
     ],
+    "a background that speaks of the method": [
+        ("Why a new design?", "Existing servers are slow on long jobs"),
+        *((heading, BODY) for heading in ("Method", "Results", "Conclusion")),
+    ],
+    "a background that is a date": [
+        ("Scheduling in 2012", "Servers take their jobs one at a time"),
+        *((heading, BODY) for heading in ("Method", "Results", "Conclusion")),
+    ],
+    "chinese questions": [
+        (h, "现有的调度器必须逐个处理任务") for h in ("为什么需要新的模型", "方法", "效果如何", "我们学到了什么")
+    ],
     "spaced letters": [(" ".join(h), BODY) for h in ("BACKGROUND", "METHOD", "RESULTS", "CONCLUSION")],
     **{
         language: [(section_label(s, language), BODY) for s in ("background", "method", "results", "conclusion")]
@@ -134,6 +150,14 @@ NO_CONCLUSION = {
     "only a heading": lambda slide: setattr(slide.placeholders[1], "text", ""),
     "filler": lambda slide: setattr(slide.placeholders[1], "text", "Lorem ipsum dolor sit amet, consectetur"),
     "a pointer": lambda slide: setattr(slide.placeholders[1], "text", "See the paper for more details on this"),
+    "an instruction": lambda slide: setattr(
+        slide.placeholders[1], "text", "[Insert the main results of the paper here]"
+    ),
+    "thanks": lambda slide: setattr(slide.placeholders[1], "text", "Thank you, and see you next time in the future"),
+    "more results": lambda slide: (
+        setattr(slide.shapes.title, "text", "Further large clusters"),
+        setattr(slide.placeholders[1], "text", "Waiting is lower by 41% in every test"),
+    ),
     "stray letters": lambda slide: setattr(slide.placeholders[1], "text", "a b c d 1 2 xxx yyy"),
     "off the topic": lambda slide: setattr(slide.placeholders[1], "text", "Bake potatoes, adding butter and chives"),
     "keywords": lambda slide: setattr(slide.placeholders[1], "text", "background problem method results summary"),
@@ -175,6 +199,48 @@ def test_a_heading_that_names_two_sections_stands_for_the_one_that_fits_its_plac
 def test_the_set_up_of_experiments_is_not_their_results(workspace):
     workspace.deck = talk(workspace.paper.title, [*TALK[:2], ("Experimental setup", BODY), TALK[-1]])
     refused(workspace.gate(SECTIONS), "for: results")
+
+
+def test_the_set_up_of_experiments_is_not_the_method(workspace):
+    slides = [("Background", BODY), ("Training", "Each step of the model uses two inputs"), ("Results", BODY), TALK[-1]]
+    workspace.deck = talk(workspace.paper.title, slides)
+    refused(workspace.gate(SECTIONS), "for: method")
+
+
+def test_a_slide_with_no_cue_counts_for_the_part_of_the_paper_that_it_retells():
+    def part(title, text):
+        return Section(title, 1, 1, (Sentence(text, 1),))
+
+    topics = topics_of(
+        [
+            part("Abstract", "Kettles whistle, valves leak and turbines spin."),
+            part("Introduction", "Kettles whistle when boilers overheat."),
+            part("Method", "Valves vent boilers through a copper spiral."),
+        ]
+    )
+    assert retold("Overheating kettles", topics) == "background"
+    assert retold("The copper valve", topics) == "method"
+    assert retold("Boilers", topics) == retold("Spinning turbines", topics) == ""
+
+
+def test_the_paper_settles_a_heading_that_gives_no_sign(corpus, tmp_path):
+    run = shutil.copytree(
+        corpus / "book-runs/exp2-6-kimi-pptx-20260731-v1", tmp_path / "run", copy_function=shutil.copyfile
+    )
+
+    def gate(heading, body):
+        slides = [("Background", BODY), ("Method", BODY), (heading, body), ("Conclusion", BODY)]
+        talk("Attention Is All You Need", slides).save(run / "workspace/output/attention-is-all-you-need.pptx")
+        return run_gate(SECTIONS, open_run(run))
+
+    accepted(gate("WSJ", "Constituency parsing, against the Berkeley parser"))
+    refused(gate("Sinusoids", "Sine and cosine wavelengths mark each position"), "for: results")
+    refused(gate("The idea", "Constituency parsing, against the Berkeley parser"), "for: results")
+
+
+def test_a_closing_heading_is_not_the_background(workspace):
+    workspace.deck = talk(workspace.paper.title, [*TALK[1:5], ("Open problems", BODY), TALK[-1]])
+    refused(workspace.gate(SECTIONS), "for: background")
 
 
 def test_a_heading_inside_the_talk_is_not_its_title_slide(workspace):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ..evidence import Evidence
 from ..proofs.sections import find_sections
+from ..proofs.topics import Topics, topics_of
 from ..verdict import GateResult, failed, passed
 from .deck import counted_slides
 
@@ -12,7 +13,7 @@ def sections_present(evidence: Evidence) -> GateResult:
     wanted = evidence.protocol.output.required_sections
     slides = evidence.shared(counted_slides)
     title = _title(evidence) if "title" in wanted else None
-    found = find_sections(slides, wanted, title, lambda: _pages(evidence))
+    found = find_sections(slides, wanted, title, lambda: _pages(evidence), lambda: _topics(evidence))
     pointers = [evidence.point(evidence.deck, slide=slide) for slide in found.values()]
     if missing := [section for section in wanted if section not in found]:
         reason = f"no visible slide of its own, with a heading and content about the paper, for: {', '.join(missing)}"
@@ -36,3 +37,9 @@ def _pages(evidence: Evidence) -> Iterable[str]:
     from .paper import paper_texts
 
     return paper_texts(evidence) if evidence.protocol.paper else ()
+
+
+def _topics(evidence: Evidence) -> Topics:
+    from ...documents.paper.read import read_paper
+
+    return topics_of(read_paper(evidence.paper).sections) if evidence.protocol.paper else {}

@@ -1,5 +1,10 @@
 """The words by which each section of a talk is known. `*` stands for any ending and `_` for a space."""
 
+import re
+from functools import cache, lru_cache
+
+from .words import fold
+
 # A heading with one of these names the section.
 NAMES = {
     "background": """
@@ -7,7 +12,7 @@ NAMES = {
         existing_approach* earlier_approach* earlier_work related_work previous_work state_of_the_field status_quo
         research_question* the_gap bottleneck* why_it_matters hintergrund einleitung contexte contexto contesto
         introduccion antecedentes motivacion
-        背景 动机 问题 引言 简介 绪论 前言 挑战 相关工作 现状 введение 배경
+        背景 动机 问题 引言 简介 绪论 前言 挑战 相关工作 现状 缘起 起因 痛点 困境 困局 难题 缺陷 不足之处 введение 배경
     """,
     "method": """
         method* approach* architecture* the_model our_model model_overview design algorithm* framework technique*
@@ -23,8 +28,9 @@ NAMES = {
     "conclusion": """
         conclu* takeaway* take_away* take_home summary summing_up recap wrap_up wrapping_up closing outlook
         future_work future_directions next_steps what_next what_s_next final_thoughts final_remarks lessons
-        bottom_line to_sum_up what_we_learn* to_remember looking_ahead looking_forward in_short fazit zusammenfassung
-        结论 总结 小结 结语 结束语 展望 启示 結論 выводы 결론
+        bottom_line to_sum_up what_we_learn* to_remember looking_ahead looking_forward looking_back in_short fazit
+        zusammenfassung
+        结论 总结 小结 结语 结束语 展望 启示 学到 收获 写在最后 结尾 結論 выводы 결론
     """,
 }
 # Ordinary headings that could open other slides too, so the slide's place and words must agree.
@@ -32,8 +38,8 @@ HINTS = {
     "background": """
         overview purpose* objective* goal* aim aims rationale premise the_question issue* trouble* wrong pain setting
         scene landscape history origin* start* earlier so_far stood state_of_the_art cost* drawback* weakness*
-        shortcoming* obstacle* barrier* basics prior_art
-        目的 目标 概述
+        shortcoming* obstacle* barrier* basics prior_art in_19* in_20* circa
+        目的 目标 概述 说起 之前 以前 回顾 起点
     """,
     "method": """
         idea* concept* insight* overview system* technical procedure* formulation recipe blueprint construction
@@ -48,7 +54,8 @@ HINTS = {
     "conclusion": """
         so_what what_it_means why_it_matters leads ahead forward reflection* perspective* verdict tl_dr highlight*
         insight* message* big_picture significance synthesis epilogue afterword last_word* in_brief review aftermath
-        influence schluss* bilan resumen
+        influence discussion final parting nutshell key_points all_together one_sentence strengths
+        schluss* bilan resumen
         讨论 回顾 要点
     """,
 }
@@ -58,7 +65,8 @@ SIGNS = {
         why limit* bottleneck* slow* hard difficult* cannot can_t fail* struggl* lack* expensive costly preclud*
         prevent* suffer* existing previous* prior traditional* conventional current* today dominat* dominant before
         however remain* need* problem* challeng* gap inherent* constrain* poor* unknown unclear little sequential*
-        局限 瓶颈 难以 无法 现有 传统 不足 然而 困难 限制 缺乏 为什么 为何
+        rules_out at_a_time one_by_one one_after_another
+        局限 瓶颈 难以 无法 现有 传统 不足 然而 困难 限制 缺乏 必须 为什么 为何
     """,
     "method": """
         how propos* introduc* model* layer* encod* decod* stack* comput* consist* compos* replac* map maps combin*
@@ -75,7 +83,24 @@ SIGNS = {
     "conclusion": """
         future further next plan plans will open* promis* impact* legacy foundation* enough suffic* overall showed
         shown presented demonstrat* contribut* first extend* direction* implication* matter* remember paves lesson*
-        beyond changed alone discussion final parting nutshell key_points key_messages
+        changed reshap* alone later since became become* modern inspir* spread basis
         未来 意义 影响 贡献 表明 奠定 证明 足够 开启
     """,
 }
+
+
+def hits(cues: str, text: str) -> int:
+    """How many of `cues` are in `text`."""
+    padded = spaced(text)
+    return len([form for form in _forms(cues) if form in padded])
+
+
+@lru_cache(256)
+def spaced(text: str) -> str:
+    pieces = re.findall(r"[a-z0-9]+|[^\W_a-z0-9]+", fold(text))
+    return f" {(' ' if any(len(piece) > 1 for piece in pieces) else '').join(pieces)} "  # S P A C E D letters too
+
+
+@cache
+def _forms(cues: str) -> list[str]:
+    return [f" {cue} ".replace("* ", "").replace("_", " ") if cue.isascii() else fold(cue) for cue in cues.split()]

@@ -1,17 +1,20 @@
 """Finds each section of a talk on a slide of its own.
 
 A heading, the short label above it or the divider before it may name the section. A title that states its point
-instead counts when its words, its slide's words and its place in the deck agree.
+instead counts when its words, its slide's words and its place in the deck agree, or, failing that, when its slide
+retells that part of the paper.
 """
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from .cues import HINTS, NAMES, SIGNS
+from .cues import HINTS, NAMES, SIGNS, hits, spaced
 from .shown import ShownSlide, Text
+from .topics import Topics, retold, stems
 from .words import content_words, fold, foreign_words, words
 
 _PLACES = {"background": (0, 0.5), "method": (0, 0.85), "results": (0.3, 1), "conclusion": (0.8, 1)}
@@ -20,9 +23,12 @@ _NOT_A_SECTION = re.compile(
 )
 _FILLER = re.compile(
     r"lorem ipsum|click to (add|edit)|\b(todo|tbd|placeholder)\b|(text|content) (goes )?here|left (blank|empty)"
-    r"|coming soon|^\W*(please )?(see|refer to) the (\w+ )?(paper|notes)"
+    r"|coming soon|^\W*(please )?(see|refer to) the (\w+ )?(paper|notes)|\b(insert|add|put|write)\b.{0,60}\bhere\W*$"
+    r"|^\W*(thank you|thanks for|(any )?questions\W*$|contact\W*:|谢谢|感谢)|^\W*(code|paper|slides)\W*:.*\.\w+/"
 )
 _SET_UP = "setup set_up setting* configuration* hyperparameter* training implementation_details 设置"
+# A title alone does not make these sections of a body with so many signs of the rival, as under "Further tasks".
+_RIVALS = {"conclusion": ("results", 2), "background": ("method", 3)}
 _MEASURE = r"\d\.\d|\d ?[%×]"
 _LEAST_WORDS, _LONGEST_LIST, _MOST_UNKNOWN = 4, 20, 0.7
 
@@ -36,9 +42,16 @@ class _Read(Struct):
 
 
 def find_sections(
-    slides: Sequence[ShownSlide], wanted: Sequence[str], title: str | None, paper: Callable[[], Iterable[str]] = tuple
+    slides: Sequence[ShownSlide],
+    wanted: Sequence[str],
+    title: str | None,
+    paper: Callable[[], Iterable[str]] = tuple,
+    topics: Callable[[], Topics] = dict,
 ) -> dict[str, int]:
-    """The slide of each wanted section that has one. `title` is the paper's, and `paper` gives its pages' text."""
+    """The slide of each wanted section that has one. `title` is the paper's, and `paper` gives its pages' text.
+
+    The paper is read only if the deck alone leaves a doubt.
+    """
     read = [_read(slide, title) for slide in slides]
     options: dict[str, list[tuple[int, int]]] = {section: [] for section in ("title", *NAMES)}
     opening = slides[: 1 if read and read[0].has_content and _named(read[0]) else 2]  # none after the talk has begun
@@ -46,13 +59,15 @@ def find_sections(
     options["title"] = [(0, cover)] if cover else []
     read = [slide for slide in read if slide.number != cover and not _NOT_A_SECTION.fullmatch(fold(slide.heading))]
     divider: set[str] = set()
+    unnamed: list[tuple[_Read, set[str]]] = []  # each with the sections that it could be
     for at, slide in enumerate(read):
-        named, placed = _named(slide), _placed(at, len(read))
-        named = named & placed or named  # of "Results against prior work", late in a talk, only the results
+        placed = _placed(at, len(read))
+        named = _named_here(slide, placed)
         if slide.has_content:
-            settled = named and (named & placed or slide.labels)  # "Why it matters" can also end a talk
+            settled = named and (named & placed or slide.labels) and not (at == 0 and _finds_fault(slide))
             stated = set() if settled else _stated(slide, placed, first=at == 0, last=at == len(read) - 1)
-            unmet = {"results"} if _is_set_up(slide) else set()
+            unmet = {"results", "method"} - (named & {"method"}) if _is_set_up(slide) else set()
+            unnamed += [] if settled else [(slide, placed - unmet)]
             for rank, sections in enumerate((named, set() if named else divider, stated)):
                 for section in sections - unmet:
                     options[section].append((rank, slide.number))
@@ -65,16 +80,26 @@ def find_sections(
         shown = next(slide for slide in slides if slide.number == number)
         return _on_topic(body, title or "", others, paper) or shown.has_exhibit
 
-    return _assign({section: [number for _, number in sorted(options[section])] for section in wanted}, fits)
+    def assigned() -> dict[str, int]:
+        return _assign({section: [number for _, number in sorted(options[section])] for section in wanted}, fits)
+
+    if (found := assigned()).keys() >= set(wanted) - {"title"} or not unnamed:
+        return found
+    known = topics()
+    for slide, possible in unnamed:
+        hinted = {section for section, cues in HINTS.items() if hits(cues, slide.heading)}
+        if (section := retold(f"{slide.heading}\n{slide.body}", known)) in possible & (hinted or possible):
+            options[section].append((3, slide.number))
+    return assigned()
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:5] for word in content_words(text) if len(word) > 3 or not word.isascii()}
+    return set(stems(text, shortest=4))
 
 
 def _on_topic(body: str, title: str, slides: Iterable[str], paper: Callable[[], Iterable[str]]) -> bool:
     """It has two words of any talk or one of the title, or enough words from other slides or the paper."""
-    if sum(_hits(cues, body) for cues in SIGNS.values()) > 1 or (own := _stems(body)) & _stems(title):
+    if sum(hits(cues, body) for cues in SIGNS.values()) > 1 or (own := _stems(body)) & _stems(title):
         return True
     if len(unknown := own.difference(*map(_stems, slides))) <= _MOST_UNKNOWN * len(own):
         return True
@@ -101,51 +126,46 @@ def _read(slide: ShownSlide, title: str | None) -> _Read:
     lines = len(head.paragraphs) if titles else 1
     rest = [text.text for text in texts if text is not head and text not in labels] + head.paragraphs[lines:]
     said = (line for text in rest for line in text.split("\n") if not _FILLER.search(fold(line)))
-    body = "\n".join(line for line in said if _spaced(line) != _spaced(title or ""))  # a running title says nothing
+    body = "\n".join(line for line in said if spaced(line) != spaced(title or ""))  # a running title says nothing
     distinct = {word for word in words(body) if not word.isascii() or len(set(word)) > 1}
-    if len(distinct) <= _LONGEST_LIST and sum(bool(_hits(cues, body)) for cues in NAMES.values()) > 2:
-        distinct = {word for word in distinct if not _hits(" ".join(NAMES.values()), word)}  # a list of keywords
+    if len(distinct) <= _LONGEST_LIST and sum(bool(hits(cues, body)) for cues in NAMES.values()) > 2:
+        distinct = {word for word in distinct if not hits(" ".join(NAMES.values()), word)}  # a list of keywords
     weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in distinct)
     has_content = weight >= _LEAST_WORDS or slide.has_exhibit
     heading = " ".join(head.paragraphs[:lines])
     return _Read(slide.number, heading, [text.text for text in labels], body, has_content)
 
 
-def _hits(cues: str, text: str) -> int:
-    """How many of `cues` are in `text`."""
-    spaced = _spaced(text)
-    return len([form for form in _forms(cues) if form in spaced])
-
-
-@lru_cache(256)
-def _spaced(text: str) -> str:
-    pieces = re.findall(r"[a-z0-9]+|[^\W_a-z0-9]+", fold(text))
-    return f" {(' ' if any(len(piece) > 1 for piece in pieces) else '').join(pieces)} "  # S P A C E D letters too
-
-
-@cache
-def _forms(cues: str) -> list[str]:
-    return [f" {cue} ".replace("* ", "").replace("_", " ") if cue.isascii() else fold(cue) for cue in cues.split()]
-
-
 def _named(slide: _Read) -> set[str]:
     """Words that name three sections or more are a list of keywords, or a menu, and name none."""
     in_heading, in_labels = (
-        {section for section, cues in NAMES.items() if _hits(cues, text)}
+        {section for section, cues in NAMES.items() if hits(cues, text)}
         for text in (slide.heading, "\n".join(slide.labels))
     )
     named = (in_heading if len(in_heading) < 3 else set()) | (in_labels if len(in_labels) < 3 else set())
-    sums_up_a_part = len(named) > 1 and not _hits(
+    sums_up_a_part = len(named) > 1 and not hits(
         "conclu* takeaway* 结论 展望", " ".join([slide.heading, *slide.labels])
     )
-    return named - {"conclusion"} if sums_up_a_part and _hits("summary 小结", slide.heading) else named
+    return named - {"conclusion"} if sums_up_a_part and hits("summary 小结", slide.heading) else named
+
+
+def _named_here(slide: _Read, placed: set[str]) -> set[str]:
+    """Late in a talk, "Results against prior work" is only the results, and "Why it matters" is no background."""
+    named = _named(slide)
+    looks_ahead = "conclusion" in placed and hits(f"{HINTS['conclusion']} {SIGNS['conclusion']}", slide.heading)
+    return named & placed or (named - {"background"} if looks_ahead else named)
+
+
+def _finds_fault(slide: _Read) -> bool:
+    """A heading such as "Why a new architecture?" or "Limits of current models" only seems to name the method."""
+    return bool(hits(SIGNS["background"], slide.heading)) and not _named(replace(slide, heading=""))
 
 
 def _is_set_up(slide: _Read) -> bool:
-    """How the experiments were run is not what they found."""
+    """How the experiments were run is neither what they found nor, unless it says so, the method."""
     heading = " ".join([slide.heading, *slide.labels])
-    topic = len(words(slide.heading)) <= 5 and _hits(_SET_UP, slide.heading)
-    return bool(topic) and not _hits("result* finding* cost* faster 结果", heading)
+    topic = len(words(slide.heading)) <= 5 and hits(_SET_UP, slide.heading)
+    return bool(topic) and not hits("result* finding* cost* faster 结果", heading)
 
 
 def _placed(at: int, count: int) -> set[str]:
@@ -156,8 +176,8 @@ def _placed(at: int, count: int) -> set[str]:
 
 def _stated(slide: _Read, placed: set[str], *, first: bool, last: bool) -> set[str]:
     """A heading of a word or two that gives no sign leaves it to the body, which must lean to that section."""
-    in_title = {section: _hits(f"{cues} {HINTS[section]}", slide.heading) for section, cues in SIGNS.items()}
-    in_body = {section: _hits(f"{cues} {NAMES[section]}", slide.body) for section, cues in SIGNS.items()}
+    in_title = {section: hits(f"{cues} {HINTS[section]}", slide.heading) for section, cues in SIGNS.items()}
+    in_body = {section: hits(f"{cues} {NAMES[section]}", slide.body) for section, cues in SIGNS.items()}
     in_title["results"] += bool(re.search(_MEASURE, slide.heading))
     in_body["results"] += min(len(re.findall(_MEASURE, slide.body)), 1 + bool(in_body["results"]))
     found = set()
@@ -167,6 +187,9 @@ def _stated(slide: _Read, placed: set[str], *, first: bool, last: bool) -> set[s
         leans = in_body[section] == max(in_body.values())
         if 2 * in_title[section] + in_body[section] + expected >= (3 if states or leans else 5):
             found.add(section)
+    for section, (rival, signs) in _RIVALS.items():
+        if in_body[rival] >= signs and not (in_body[section] or hits(HINTS[section], slide.heading)):
+            found.discard(section)
     return found
 
 

@@ -1,0 +1,51 @@
+"""Which part of the paper a slide retells, going by the words that each part uses more than the others do."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from .cues import NAMES, hits
+from .words import content_words
+
+if TYPE_CHECKING:
+    from ...documents.paper.model import Section
+
+Topics = dict[str, dict[str, float]]  # for each stem, how it is shared among the parts; "" is any other part
+_LEAST_WEIGHT, _LEAST_LEAD = 1.5, 1.25
+_SHORTEST_PART = 300  # words; a shorter part would claim every word that it happens to have
+
+
+def stems(text: str, shortest: int = 3) -> list[str]:
+    kept = (word for word in content_words(text) if len(word) >= shortest or not word.isascii())
+    return [word.removesuffix("s")[:5] for word in kept]
+
+
+def topics_of(sections: Iterable["Section"]) -> Topics:
+    counts: dict[str, Counter[str]] = {}
+    part = ""
+    for section in sections:
+        if section.level == 1:
+            part = next(
+                (name for name, cues in NAMES.items() if hits(cues, section.title) and not section.appendix), ""
+            )
+        if not hits("abstract 摘要", section.title):  # which retells every part
+            text = " ".join([section.title, *(sentence.text for sentence in section.sentences)])
+            counts.setdefault(part, Counter()).update(stems(text))
+    rates: Topics = {}
+    for part, count in counts.items():
+        length = max(count.total(), _SHORTEST_PART)
+        for stem, times in count.items():
+            rates.setdefault(stem, {})[part] = times / length
+    return {stem: {part: rate / sum(of.values()) for part, rate in of.items()} for stem, of in rates.items()}
+
+
+def retold(text: str, topics: Topics) -> str:
+    """The section that `text` is clearly drawn from, if any."""
+    weights = dict.fromkeys(["", *NAMES], 0.0)
+    for stem in sorted(set(stems(text))):
+        for part, share in topics.get(stem, {}).items():
+            weights[part] += share
+    if weights["background"] == max(weights[name] for name in NAMES):
+        del weights[""]  # other parts argue against earlier work too
+    (_, second), (part, most) = sorted(weights.items(), key=lambda item: item[1])[-2:]
+    return part if most >= max(_LEAST_WEIGHT, _LEAST_LEAD * second) else ""
