@@ -15,6 +15,7 @@ from pptx.util import Pt
 from slideproof.documents.deck.deck import Deck
 from slideproof.documents.deck.render import render_deck
 from slideproof.validators.proofs.grid import mismatches
+from slideproof.validators.proofs.grid.lettering import Setting, Writing, pieces
 from slideproof.validators.proofs.shown import visible_slides
 from support.artifacts import TALK, encoded
 
@@ -144,6 +145,38 @@ def test_a_wider_font_may_wrap_every_line(judge):
         return deck
 
     assert not judge(listed("Segoe UI"), listed("Courier New"))
+
+
+def test_faint_small_print_is_read_close_under_a_bold_line(judge):
+    deck, shapes = blank()
+    for row in range(12):
+        pair, small = divmod(row, 2)
+        frame = shapes.add_textbox(Pt(60), Pt(60 + 26 * pair + 11 * small), Pt(400), Pt(8)).text_frame
+        frame.text = " ".join(random.Random(row).choices(WORDS, k=4))
+        font = frame.paragraphs[0].runs[0].font
+        font.name, font.size, font.bold = "Arial", Pt(9 if small else 11), not small
+        font.color.rgb = RGBColor.from_string("808080" if small else "000000")
+    assert not judge(deck)
+
+
+def test_a_wide_gap_is_not_sought():
+    prose([1]).save(file := io.BytesIO())
+    run = Deck(file.getvalue()).slide(1).shapes()[0].frame.paragraphs[0].runs[0]
+    run.text = f"approved{' ' * 60}rejected"
+    cut = pieces([Writing([run], 0.4)], Setting("Liberation Sans"))
+    assert cut.whole == [False] and (abs(cut.looks).max((1, 2)) > 0.1).all()
+
+
+def test_slides_may_differ_only_in_their_numbers(judge):
+    deck = prose([1, 1])
+    for number, slide in enumerate(deck.slides, 1):
+        box = slide.shapes.add_textbox(Pt(660), Pt(500), Pt(40), Pt(20))
+        box.text, box.text_frame.paragraphs[0].font.size = str(number), Pt(8)
+        run = box.text_frame.paragraphs[0].runs[0]._r
+        run.tag = run.tag.removesuffix("r") + "fld"
+        run.attrib.update({"id": "{00000000-0000-0000-0000-000000000000}", "type": "slidenum"})
+    first = []
+    assert not judge(deck, spoil=lambda tile: first.append(tile) or first[0])
 
 
 def test_a_blurred_tile_fails(judge):

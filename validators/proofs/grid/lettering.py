@@ -33,6 +33,7 @@ UNKNOWN = (-0.6, 0)  # a negative advance marks a letter that we have no picture
 _MIDDLE = 0.3  # ems above the baseline
 _FINE, _MARGIN = 4, 2  # samples to a pixel; pixels that blur into a piece from each side
 _BLUR = 0.75  # pixels
+_GAP = 6  # spaces
 _ACROSS, _DOWN = (-0.25, 0.25), (-0.6, 0, 0.6)  # where a piece may lie within a pixel
 
 
@@ -43,6 +44,7 @@ class Setting(NamedTuple):
     scale: float = 1  # of its stated size
     measure: float = 1  # the share of its room that a line may fill
     apart: bool = False  # there is a space between ideographs and other letters
+    tight: bool = False  # it is so close to other lines that they hide it, or show in its pieces
 
 
 class Writing(NamedTuple):
@@ -67,7 +69,7 @@ class Pieces(NamedTuple):
 
 
 def pieces(paragraphs: Sequence[Writing], setting: Setting, ends: bool = False) -> Pieces:
-    """Cut the paragraphs into pieces, but for those with a letter that we lack.
+    """Cut the paragraphs into pieces, but for those with a letter that we lack, or with a wide gap.
 
     Their `ends` are the first two and the last, of those that have more than one.
     """
@@ -84,7 +86,8 @@ def pieces(paragraphs: Sequence[Writing], setting: Setting, ends: bool = False) 
         for run, scale, gap in runs
     ]
     style, size, spacing, gap = np.repeat(settings, lengths, 0).T
-    spacing = spacing + gap * (codes[letters] == ord(" "))
+    spaces = codes[letters] == ord(" ")
+    spacing = spacing + gap * spaces
     letters = letters + style.astype(int) * len(codes)
     widths = abs(glyphs["advance"])[letters] * size
     stops = np.cumsum(np.maximum(widths + spacing, 0)) + WIDTH
@@ -107,7 +110,7 @@ def pieces(paragraphs: Sequence[Writing], setting: Setting, ends: bool = False) 
     nth = np.arange(len(owners)) - np.repeat(np.cumsum(count) - count, count)
     along = np.where(count[owners] > 1, nth / np.maximum(count[owners] - 1, 1), 0.5)
     lefts = starts[firsts][owners] + along * (spans[owners] - WIDTH)
-    unknown = np.cumsum(glyphs["advance"][letters] < 0)
+    unknown = np.cumsum((glyphs["advance"][letters] < 0) | (np.convolve(spaces, [1] * _GAP)[: len(spaces)] == _GAP))
     known = unknown[np.searchsorted(stops, lefts + WIDTH)] == unknown[np.maximum(np.searchsorted(stops, lefts) - 1, 0)]
     lefts, owners = lefts[known], owners[known]
     kept = np.bincount(owners, minlength=len(count))
@@ -183,7 +186,8 @@ def _glyphs(characters: list[str], family: str, bold: bool, italic: bool) -> np.
     places = list(map(_place, characters))
     glyphs = _face(family, bold, italic)[places]
     for at in np.flatnonzero(np.less(places, 0)):
-        glyphs[at] = _ideograph(characters[at]) if is_ideograph(characters[at]) else UNKNOWN
+        korean = "가" <= characters[at] <= "힣"  # fonts differ on the width of its syllables
+        glyphs[at] = _ideograph(characters[at]) if is_ideograph(characters[at]) and not korean else UNKNOWN
     return glyphs
 
 

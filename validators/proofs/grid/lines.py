@@ -54,9 +54,11 @@ class Lines:
         places = zip(scores.max(1).tolist(), xs[best].tolist(), ys[best].tolist(), strict=True)
         return [(score, (x - WIDTH / 2) * self.reduction, (y - HEIGHT / 2) * self.reduction) for score, x, y in places]
 
-    def follow(self, texts: list[tuple[Pixels, list[float]]], room: Box) -> Iterator[float]:
+    def follow(self, texts: list[tuple[Pixels, list[float]]], room: Box, tight: bool) -> Iterator[float]:
         """The mean correlation of each text's pieces, along the path through `room` that makes it highest."""
-        seen, xs, ys = self._seen(room)
+        seen, xs, ys = self._seen(room, tight)
+        if tight:
+            seen, texts = _middle(seen), [(_unit(_middle(looks)), lefts) for looks, lefts in texts]
         stride = len(self._near[0]) + 2 * WIDTH
         places = (ys + 1) * stride + xs + 2 * WIDTH - _DRIFT
         around = np.add.outer((-stride, 0, stride), np.arange(-_DRIFT, _DRIFT + 1)).reshape(-1, 1) + places
@@ -74,10 +76,10 @@ class Lines:
                 )
             yield float(best.max()) / len(looks)
 
-    def _seen(self, room: Box) -> tuple[Pixels, np.ndarray, np.ndarray]:
+    def _seen(self, room: Box, every_row: bool = False) -> tuple[Pixels, np.ndarray, np.ndarray]:
         """What lies at each place along a line in `room`, less each row's mean, and its x and y."""
         rows, columns = self._places(room)
-        near = self._near[rows, columns]
+        near = self._near[rows, columns] | every_row
         ys, xs = np.divmod(np.flatnonzero(near), max(near.shape[1], 1))
         seen = self._windows[rows, columns][ys, xs].reshape(-1, WIDTH)
         seen -= (seen @ _MEAN)[:, None]
@@ -115,7 +117,16 @@ def _trimmed(looks: Pixels, seen: Pixels) -> tuple[Pixels, Pixels]:
     first, last = np.flatnonzero(ink >= 0.3 * ink.max())[[0, -1]]
     cut = (each.reshape(*each.shape[:-1], HEIGHT, WIDTH)[..., max(first - 1, 0) : last + 2] for each in (looks, seen))
     looks, seen = ((each - each.mean(-1, keepdims=True)).reshape(*each.shape[:-2], -1) for each in cut)
-    return looks / (np.linalg.norm(looks, axis=-1, keepdims=True) + 1e-6), seen
+    return _unit(looks), seen
+
+
+def _middle(pieces: Pixels) -> Pixels:
+    """With the top and bottom rows blank."""
+    return pieces * np.repeat([0, *[1] * (HEIGHT - 2), 0], WIDTH).astype(np.float32)
+
+
+def _unit(looks: Pixels) -> Pixels:
+    return looks / (np.linalg.norm(looks, axis=-1, keepdims=True) + 1e-6)
 
 
 def _scores(looks: Pixels, seen: Pixels) -> Pixels:

@@ -65,8 +65,8 @@ def _copies(tiles: Sequence[Tile]) -> Iterator[tuple[int, int]]:
 
 
 def _content(drawn: Sketch) -> tuple[list[str], list[bytes]]:
-    """The words and the plotted values that a thumbnail shows."""
-    legible = (block for block in drawn.blocks if block.clear and block.size > 2.5)
+    """The words and the plotted values that a thumbnail shows, but for slide numbers and the like."""
+    legible = (block for block in drawn.blocks if block.clear and block.regularity and block.size > 2.5)
     values = [series.values.tobytes() for chart in drawn.charts for series in chart.series]
     return sorted(word for block in legible for word in block.text.upper().split()), values
 

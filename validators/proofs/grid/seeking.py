@@ -92,7 +92,7 @@ def study(sought: Sequence[Sought], setting: Setting) -> Iterator[Fit]:
         for one, own in zip(batch, lines, strict=True):
             bounds = cut.bounds[first : (first := first + 2 * len(own)) + 1 : len(own)]
             texts = [(cut.looks[start:stop], cut.lefts[start:stop]) for start, stop in pairwise(bounds)]
-            fit, chance = one.tile.lines(_reduction(one, setting)).follow(texts, one.passage.room)
+            fit, chance = one.tile.lines(_reduction(one, setting)).follow(texts, one.passage.room, setting.tight)
             yield Fit(_weight(one, bounds[1] - bounds[0], len(own)), fit, fit - chance)
 
 
