@@ -17,7 +17,6 @@ _BREAK = rb"(?:\r?\n|(?:\\+r)?\\+n)"  # also inside JSON strings
 _WRAP = _BREAK + b"?"
 _ESCAPE = rb"(?:(?:\\+u00|\\+x|%|&#x)[2-7][0-9a-fA-F];?|&#\d{2,3};|\\+/)"
 _LETTER = rb"[\w+/-]"
-SHORTEST_IN_BASE64 = 20  # a text of fewer bytes may not fill six groups of four letters
 
 
 class Encoding(Struct, frozen=True):

@@ -22,7 +22,7 @@ from msgspec import Struct
 
 from ..base.errors import InputError
 from ..base.files import write_atomic
-from .encoded import SHORTEST_IN_BASE64, encodings
+from .encoded import encodings
 
 MARKER = b"[slideproof:redacted-credential]"
 _KEY_VARIABLES = (
@@ -210,10 +210,10 @@ def _beginning_in(pattern: Any, data: bytes, start: int, end: int) -> Iterator[A
 
 
 def _spellings(key: str) -> Iterator[bytes]:
-    """The forms of a key that `encodings` would not uncover."""
+    """The forms of a key that `encodings` may not uncover, as when it is short or repeats itself."""
     plain = key.encode(errors="replace")
     yield from (plain, json.dumps(key)[1:-1].encode(), quote(plain, safe="").encode())
-    for shift in range(3 if len(plain) < SHORTEST_IN_BASE64 else 0):
+    for shift in range(3):
         yield b64encode(bytes(shift) + plain)[(shift * 4 + 2) // 3 : (shift + len(plain)) * 4 // 3]
 
 

@@ -9,7 +9,7 @@ import zipfile
 import zlib
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from slideproof.base.errors import InputError
 from slideproof.validators import secrets
@@ -81,6 +81,7 @@ def test_base64_at_any_offset_is_scrubbed_and_json_stays_valid(before, key, wrap
 
 
 @given(st.binary(max_size=9), st.text("abcXYZ", min_size=7, max_size=24))
+@example(bytes(4), "X" * 22)  # in base64, this looks like text from any of its letters on
 def test_a_short_key_is_found_in_base64(before, letters):
     key = f"{letters}7"
     assert MARKER in Scanner([key]).scrub(base64.b64encode(before + key.encode() + b"\xff"))
