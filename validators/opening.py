@@ -58,7 +58,7 @@ def open_run(run: Path | str, protocol: Protocol | None = None, *, secrets: Sequ
 
 def standing(evidence: Evidence) -> Standing:
     record = evidence.record
-    if record and record.model_source in ("rehearsal", "replay"):
+    if record and (record.model_source in ("rehearsal", "replay") or record.endpoint == "loopback"):
         return "rehearsal"
     own_provider = evidence.runtime != "builtin" and (record is None or record.model_source == "provider")
     official = evidence.claimed_id == OFFICIAL and evidence.protocol == shipped_protocol(OFFICIAL)
