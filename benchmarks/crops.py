@@ -79,6 +79,7 @@ def honest(paper: Paper, visual: Visual, chance: random.Random) -> Iterator[tupl
     yield "turned and padded", ImageOps.expand(cut(box).rotate(chance.choice([90, 270]), expand=True), 40, "white")
     yield "with its caption", cut(grown(union(box, visual.caption_box), 2))
     yield "left half", cut((*box[:2], (box[0] + box[2]) / 2, box[3]))
+    yield "enlarged from 72 dpi", ImageOps.scale(page.get_pixmap(dpi=72, clip=box).pil_image(), 3)
 
 
 def inked_spot(image: Image.Image, side: float, chance: random.Random) -> tuple[int, int, int, int]:
@@ -137,7 +138,9 @@ def false(paper: Paper, visual: Visual, chance: random.Random) -> Iterator[tuple
         for kind, (image, least) in changed.items():
             if (np.asarray(ImageChops.difference(image, plain)).max(2) > 64).sum() >= least * (dpi / 72) ** 2:
                 yield f"{kind} ({name})", image
-    yield "mirrored", ImageOps.mirror(drawn("PyMuPDF", paper.path, visual.page, 160).crop(pixels(visual.box, 160)))
+    plain = drawn("PyMuPDF", paper.path, visual.page, 160).crop(pixels(visual.box, 160))
+    yield "mirrored", ImageOps.mirror(plain)
+    yield "shrunk to 23 dpi and enlarged again", plain.reduce(7).resize(plain.size)
 
 
 def cases(paper: Paper, visual: Visual) -> Iterator[Case]:

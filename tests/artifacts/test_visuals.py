@@ -15,6 +15,7 @@ from slideproof.validators.lanes import run_gate
 from slideproof.validators.proofs.boxes import grown, share, union
 from slideproof.validators.proofs.captions import caption_problem
 from slideproof.validators.proofs.crops import Refuted, SourcePage
+from slideproof.validators.proofs.pixels import decoded
 from slideproof.validators.proofs.words import exchanged, foreign_words, turned_round
 from support.artifacts import accepted, cut, encoded, refused
 
@@ -28,6 +29,7 @@ def left_part(box):
 HONEST = {
     "72 dpi": lambda v: encoded(cut(v.page, v.box, 72)),
     "400 dpi with a margin": lambda v: encoded(cut(v.page, grown(v.box, 9), 400)),
+    "72 dpi, enlarged": lambda v: encoded(ImageOps.scale(cut(v.page, v.box, 72), 2)),
     "jpeg": lambda v: encoded(cut(v.page, v.box, 131), "JPEG", quality=60),
     "with its caption": lambda v: encoded(cut(v.page, union(v.box, v.caption_box))),
     "one panel": lambda v: encoded(cut(v.page, left_part(v.box), 173)),
@@ -93,6 +95,7 @@ FALSE = {
     "the whole page": (0, lambda v: cut(v.page, None, 100), "crop it closer"),
     "only the caption": (0, lambda v: cut(v.page, grown(v.caption_box, 1), 200), "Figure 1"),
     "body text": (0, lambda v: cut(v.page, (v.box[0], v.box[3] + 70, v.box[2], v.box[3] + 200)), "body text"),
+    "coarse, and enlarged": (2, lambda v: ImageOps.scale(cut(v.page, v.box, 24), 6), "blurred"),
     "too coarse": (0, lambda v: cut(v.page, v.box, 30), "coarse"),
 }
 
@@ -144,6 +147,20 @@ def test_entries_as_agents_write_them_pass(workspace):
     text = "\ufeff" + json.dumps({"visuals": workspace.entries}, indent=1).replace("\n", "\r\n")
     (workspace.folder / "source_visuals/manifest.json").write_text(text)
     accepted(workspace.gate(GATE, save=False))
+
+
+def test_a_slide_that_does_not_cite_its_visual_is_a_finding(workspace):
+    workspace.deck.slides[3].shapes.title.text = "A closer look (Fig. 1)"
+    workspace.deck.slides[4].shapes.title.text = "Results, from Figure 20"
+    accepted(result := workspace.gate(GATE))
+    assert [(one.rule, one.slide) for one in result.findings] == [("uncited-visual", 5), ("uncited-visual", 6)]
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "L", "LA", "P", "I;16"])
+def test_a_png_has_the_same_pixels_whichever_library_decodes_it(mode):
+    data = encoded(Image.frombytes(mode, (9, 5), bytes(range(180))))
+    assert decoded(data, "it").tobytes() == Image.open(io.BytesIO(data)).tobytes()
+    assert decoded(data[:-12], "it") and not decoded(data[:-40], "it")
 
 
 def test_visuals_must_be_enough_and_distinct(workspace):
@@ -289,6 +306,7 @@ def test_a_character_changed_beside_a_rule_is_caught(tmp_path, edit):
     [
         ("Waiting time on EN-DE", True),  # the visual prints it
         ("Waiting time on ZH", False),
+        ("A chart which shows waiting time", True),
         ("Waiting time by load (left panel only, enlarged)", True),
         ("Waiting time by load (Okafor et al., 2017)", True),
         ("Waiting time by load (work stealing)", True),  # the page says it

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -13,20 +14,21 @@ from PIL import Image
 
 from ...base.errors import InputError
 from ...base.files import inside, read_bytes, read_json, sha256_bytes
-from ...documents.paper.labels import normalise_label
+from ...documents.paper.labels import LABEL, labels_in, normalise_label
 from ...documents.paper.model import Paper
 from ...documents.paper.visuals import floats_on
 from ..evidence import Evidence
 from ..proofs.boxes import Box, share
 from ..proofs.captions import caption_problem
 from ..proofs.crops import Refuted, SourcePage, open_crop
-from ..verdict import GateResult, Pointer, failed, passed
+from ..verdict import Finding, GateResult, Pointer, failed, passed
 from .deck import counted_slides, open_deck
 from .paper import open_paper
 
 if TYPE_CHECKING:
     from ...documents.paper.pdf import Page, Pdf
 
+RULE = "uncited-visual"
 MAX_VISUALS = 200
 MAX_IMAGE_BYTES = 64 * 2**20
 
@@ -70,7 +72,17 @@ def source_visuals(evidence: Evidence) -> GateResult:
     pointers = [Pointer(visual.file) for visual in visuals]
     pointers += [evidence.point(evidence.deck, slide=slide) for slide in sorted({v.slide or 0 for v in visuals})]
     proof = "pinned images" if isinstance(prover.paper, Paper) else "pixels matched to the page"
-    return passed(reason or "none is required or listed", where, *pointers, proof=proof, visuals=details)
+    result = passed(reason or "none is required or listed", where, *pointers, proof=proof, visuals=details)
+    result.findings = [*_uncited(evidence, visuals)]
+    return result
+
+
+def _uncited(evidence: Evidence, visuals: list[_Visual]) -> Iterator[Finding]:
+    slides = {slide.number: slide for slide in evidence.shared(counted_slides)}
+    for visual in visuals:
+        said = "\n".join(text.text for text in slides[visual.slide or 0].texts)
+        if LABEL.match(visual.label) and visual.label not in labels_in(said):
+            yield Finding(RULE, f"slide {visual.slide} shows {visual.label}, and does not cite it", visual.slide)
 
 
 @lru_cache(maxsize=6)  # the runs of an audit mostly share a paper

@@ -11,7 +11,7 @@ _ABBREVIATION = r"\b[A-Z]{2,5}\b"
 _CITATION = r"(?i)\b(?:source:.*|(?:pdf |paper )?(?:p\.|page) ?\d+|\w+ et al\b\.?(?:,? \(?\d{4}\)?)?)"
 _NEUTRAL = (  # words that say nothing of what a visual shows
     r"(?i)\b(diagram|schematic|illustration|overview|chart|plot|graph|image|figure|table|visuali[sz]ation|comparison"
-    r"|versus|compared|show(s|n|ing)|illustrat(es|ing)|depict(s|ing)|paper|original)\b"
+    r"|versus|compared|show(s|n|ing)|illustrat(es|ing)|depict(s|ing)|paper|original|which|whose|where)\b"
 )
 _FRAMING = (  # words that say how it was cut out
     r"(?i)\b(crop(ped)?|cut|excerpt(ed)?|extract(ed)?|detail|part(ial)?|portion|(sub)?panel|subfigure|subset|half"

@@ -23,6 +23,7 @@ _ADDED, _ERASED, _COLOUR = 16.0, 10.0, 50.0  # levels of 255, in the mean of a s
 _UNUSUAL_INK, _UNUSUAL_COLOUR = 7.0, 9.0  # the same in a crop with no noise. They grow with its noise
 _SAMPLED = 4.5  # how many times more may be missing from a crop that was shrunk by picking pixels
 _HAIRLINE_GAIN = 7
+_BLURRED = 0.08  # of the page's grain: about what is left at the least resolution
 _DARK_GROUND = 60  # levels of ink, over which fine detail is a texture more often than a hairline
 _OPPOSITE = 16  # levels of tint on each side of grey
 _STRONG, _MOST_OTHER_HUES = 24, 4.5  # levels of tint; half blocks in a square of sixteen blocks
@@ -75,6 +76,9 @@ def difference(
     sides = (crop, cut), (page, part)
     ours, theirs = (255 - np.asarray(resample(views.grey, at, size, Image.Resampling.HAMMING)) for views, at in sides)
 
+    if _grain(ours, point) < _BLURRED * _grain(theirs, point):
+        return Difference(2, "it was blurred", (box[0] + box[2]) / 2, (box[1] + box[3]) / 2)
+
     def tints(block: int) -> tuple[Pixels, Pixels]:
         blocks = size[0] // block, size[1] // block
         in_blocks = 0, 0, blocks[0] * block, blocks[1] * block
@@ -89,6 +93,12 @@ def difference(
     if worst.size <= 1 and _opposed(*coarse):
         worst = max(worst, _other_hues(*tints(_BLOCK // 2), counted))
     return worst._replace(x=box[0] + worst.x / point, y=box[1] + worst.y / point)
+
+
+def _grain(ink: np.ndarray, point: float) -> int:
+    """How much detail it has at the size of small type. A `point` is in pixels."""
+    step = max(round(1.5 * point), 1)
+    return int(np.square(np.diff(ink[::step, ::step].astype(np.int32), 2)).sum())
 
 
 def _tints(image: Image.Image, part: Box, size: tuple[int, int]) -> Pixels:
