@@ -3,6 +3,7 @@
 import io
 import shutil
 import zipfile
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -161,6 +162,10 @@ NO_CONCLUSION = {
     "stray letters": lambda slide: setattr(slide.placeholders[1], "text", "a b c d 1 2 xxx yyy"),
     "off the topic": lambda slide: setattr(slide.placeholders[1], "text", "Bake potatoes, adding butter and chives"),
     "keywords": lambda slide: setattr(slide.placeholders[1], "text", "background problem method results summary"),
+    "its own keywords": lambda slide: setattr(
+        slide.placeholders[1], "text", "conclusion summary takeaways future work"
+    ),
+    "a link": lambda slide: setattr(slide.placeholders[1], "text", "The code of the system is at example.org/queues"),
     "a blank picture": lambda slide: (
         setattr(slide.placeholders[1], "text", ""),
         slide.shapes.add_picture(io.BytesIO(encoded(Image.new("RGB", (400, 300), "white"))), Pt(99), Pt(150)),
@@ -223,15 +228,22 @@ def test_a_slide_with_no_cue_counts_for_the_part_of_the_paper_that_it_retells():
     assert retold("Boilers", topics) == retold("Spinning turbines", topics) == ""
 
 
+def copy_of_books_run(corpus, folder):
+    source = corpus / "book-runs/exp2-6-kimi-pptx-20260731-v1"
+    return shutil.copytree(source, folder / "run", copy_function=shutil.copyfile)
+
+
+def books_gate(run, deck):
+    deck.save(run / "workspace/output/attention-is-all-you-need.pptx")
+    return run_gate(SECTIONS, open_run(run))
+
+
 def test_the_paper_settles_a_heading_that_gives_no_sign(corpus, tmp_path):
-    run = shutil.copytree(
-        corpus / "book-runs/exp2-6-kimi-pptx-20260731-v1", tmp_path / "run", copy_function=shutil.copyfile
-    )
+    run = copy_of_books_run(corpus, tmp_path)
 
     def gate(heading, body):
         slides = [("Background", BODY), ("Method", BODY), (heading, body), ("Conclusion", BODY)]
-        talk("Attention Is All You Need", slides).save(run / "workspace/output/attention-is-all-you-need.pptx")
-        return run_gate(SECTIONS, open_run(run))
+        return books_gate(run, talk("Attention Is All You Need", slides))
 
     accepted(gate("WSJ", "Constituency parsing, against the Berkeley parser"))
     refused(gate("Sinusoids", "Sine and cosine wavelengths mark each position"), "for: results")
@@ -241,6 +253,58 @@ def test_the_paper_settles_a_heading_that_gives_no_sign(corpus, tmp_path):
 def test_a_closing_heading_is_not_the_background(workspace):
     workspace.deck = talk(workspace.paper.title, [*TALK[1:5], ("Open problems", BODY), TALK[-1]])
     refused(workspace.gate(SECTIONS), "for: background")
+
+
+def write(slide, text, size, *box):
+    frame = slide.shapes.add_textbox(*map(Pt, box)).text_frame
+    frame.text = text
+    for paragraph in frame.paragraphs:
+        paragraph.font.size = Pt(size)
+
+
+@pytest.mark.parametrize("top", [4, 450])
+def test_a_running_head_or_foot_is_no_content(workspace, top):
+    slides = workspace.deck.slides
+    slides.add_slide(workspace.deck.slide_layouts[6])
+    for number, slide in enumerate(slides, 1):
+        write(slide, f"{workspace.paper.title}, for the reading group on systems · {number}", 10, 20, top, 680, 16)
+    accepted(workspace.gate(SECTIONS))
+    assert "7 slides, not counting 1 empty" in workspace.gate("slide_count_in_range").reason
+    slides[0]._element.set("show", "0")
+    slides[6].placeholders[1].text = ""
+    refused(workspace.gate(SECTIONS), "for: title, conclusion")
+
+
+def test_a_heading_may_stand_halfway_down_beside_its_list(workspace):
+    workspace.deck = talk(workspace.paper.title, [])
+    for heading in ("Background", "Method", "Results", "Conclusion"):
+        slide = workspace.deck.slides.add_slide(workspace.deck.slide_layouts[6])
+        write(slide, heading, 28, 20, 240, 180, 50)
+        write(slide, "\n".join([BODY] * 3), 18, 240, 60, 440, 400)
+    accepted(workspace.gate(SECTIONS))
+
+
+@pytest.mark.parametrize(
+    "slide",
+    [
+        ("Why stealing?", "Each step is sequential for one worker only"),
+        ("The gap to the best rival is over two points", BODY),
+    ],
+)
+def test_a_late_slide_is_not_taken_for_the_background(workspace, slide):
+    method = [(heading, BODY) for heading in ("Key idea", "Architecture", "Queues", "Costs")]
+    workspace.deck = talk(workspace.paper.title, [*method, slide, ("Hardware", BODY), *TALK[3:]])
+    refused(workspace.gate(SECTIONS), "for: background")
+
+
+def test_a_cover_with_the_authors_may_have_a_title_of_its_own(corpus, tmp_path):
+    gate = partial(books_gate, copy_of_books_run(corpus, tmp_path))
+    deck = talk("Understanding the Transformer", [(h, BODY) for h in ("Problem", "Method", "Results", "Summary")])
+    refused(gate(deck), "for: title")
+    deck.slides[0].placeholders[1].text = "Vaswani, Shazeer, Parmar and others"
+    accepted(gate(deck))
+    deck.slides[0].shapes.title.text = "Deep Residual Learning"
+    refused(gate(deck), "for: title")
 
 
 def test_a_heading_inside_the_talk_is_not_its_title_slide(workspace):

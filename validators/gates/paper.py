@@ -29,13 +29,14 @@ def open_paper(evidence: Evidence) -> "Pdf | Paper":
     return _last.pdf
 
 
-def paper_title(evidence: Evidence) -> str | None:
+def paper_front(evidence: Evidence) -> tuple[str, tuple[str, ...]]:
+    """Its title and its authors."""
     paper = evidence.shared(open_paper)
     if isinstance(paper, Paper):
-        return paper.title
+        return paper.title, paper.authors
     from ...documents.paper.front import title_and_authors
 
-    return title_and_authors(paper, set())[0]
+    return title_and_authors(paper, set())
 
 
 def paper_texts(evidence: Evidence) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Each required section has a slide of its own, with real content."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from ..evidence import Evidence
 from ..proofs.sections import find_sections
@@ -13,7 +14,8 @@ def sections_present(evidence: Evidence) -> GateResult:
     wanted = evidence.protocol.output.required_sections
     slides = evidence.shared(counted_slides)
     title = _title(evidence) if "title" in wanted else None
-    found = find_sections(slides, wanted, title, lambda: _pages(evidence), lambda: _topics(evidence))
+    paper = partial(_pages, evidence), partial(_topics, evidence), partial(_authors, evidence)
+    found = find_sections(slides, wanted, title, *paper)
     pointers = [evidence.point(evidence.deck, slide=slide) for slide in found.values()]
     if missing := [section for section in wanted if section not in found]:
         reason = f"no visible slide of its own, with a heading and content about the paper, for: {', '.join(missing)}"
@@ -28,9 +30,15 @@ def _title(evidence: Evidence) -> str | None:
     """The paper's reader is imported only if its pin gives no title."""
     if not (pin := evidence.protocol.paper) or pin.title:
         return pin.title if pin else None
-    from .paper import paper_title
+    from .paper import paper_front
 
-    return paper_title(evidence)
+    return paper_front(evidence)[0]
+
+
+def _authors(evidence: Evidence) -> Sequence[str]:
+    from .paper import paper_front
+
+    return paper_front(evidence)[1] if evidence.protocol.paper else ()
 
 
 def _pages(evidence: Evidence) -> Iterable[str]:

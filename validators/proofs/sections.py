@@ -6,6 +6,7 @@ retells that part of the paper.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
@@ -24,12 +25,13 @@ _NOT_A_SECTION = re.compile(
 _FILLER = re.compile(
     r"lorem ipsum|click to (add|edit)|\b(todo|tbd|placeholder)\b|(text|content) (goes )?here|left (blank|empty)"
     r"|coming soon|^\W*(please )?(see|refer to) the (\w+ )?(paper|notes)|\b(insert|add|put|write)\b.{0,60}\bhere\W*$"
-    r"|^\W*(thank you|thanks for|(any )?questions\W*$|contact\W*:|谢谢|感谢)|^\W*(code|paper|slides)\W*:.*\.\w+/"
+    r"|^\W*(thank you|thanks for|(any )?questions\W*$|contact\W*:|谢谢|感谢)|\b(code|paper|slides)\b.{0,40}\w\.\w+/\S*$"
 )
 _SET_UP = "setup set_up setting* configuration* hyperparameter* training implementation_details 设置"
 # A title alone does not make these sections of a body with so many signs of the rival, as under "Further tasks".
 _RIVALS = {"conclusion": ("results", 2), "background": ("method", 3)}
 _MEASURE = r"\d\.\d|\d ?[%×]"
+_LONGEST_NAME = 7  # words of a heading that names a section out of its place
 _LEAST_WORDS, _LONGEST_LIST, _MOST_UNKNOWN = 4, 20, 0.7
 
 
@@ -40,6 +42,10 @@ class _Read(Struct):
     body: str
     has_content: bool
 
+    @property
+    def text(self) -> str:
+        return f"{self.heading}\n{self.body}"
+
 
 def find_sections(
     slides: Sequence[ShownSlide],
@@ -47,6 +53,7 @@ def find_sections(
     title: str | None,
     paper: Callable[[], Iterable[str]] = tuple,
     topics: Callable[[], Topics] = dict,
+    authors: Callable[[], Sequence[str]] = tuple,
 ) -> dict[str, int]:
     """The slide of each wanted section that has one. `title` is the paper's, and `paper` gives its pages' text.
 
@@ -56,18 +63,23 @@ def find_sections(
     options: dict[str, list[tuple[int, int]]] = {section: [] for section in ("title", *NAMES)}
     opening = slides[: 1 if read and read[0].has_content and _named(read[0]) else 2]  # none after the talk has begun
     cover = next((slide.number for slide in opening if _is_cover(slide, title)), None)
+    if not cover and slides and _credits(slides[0], authors()) and _is_about(read[0].heading, title or "", paper):
+        cover = slides[0].number
     options["title"] = [(0, cover)] if cover else []
     read = [slide for slide in read if slide.number != cover and not _NOT_A_SECTION.fullmatch(fold(slide.heading))]
     divider: set[str] = set()
     unnamed: list[tuple[_Read, set[str]]] = []  # each with the sections that it could be
     for at, slide in enumerate(read):
         placed = _placed(at, len(read))
+        if at > 2 and len({number for _, number in options["method"]}) > 1:  # the method is under way
+            placed.discard("background")
         named = _named_here(slide, placed)
         if slide.has_content:
             settled = named and (named & placed or slide.labels) and not (at == 0 and _finds_fault(slide))
             stated = set() if settled else _stated(slide, placed, first=at == 0, last=at == len(read) - 1)
             unmet = {"results", "method"} - (named & {"method"}) if _is_set_up(slide) else set()
-            unnamed += [] if settled else [(slide, placed - unmet)]
+            signed = {section for section in placed if not stated or hits(SIGNS[section], slide.text)}
+            unnamed += [] if settled else [(slide, signed - unmet)]
             for rank, sections in enumerate((named, set() if named else divider, stated)):
                 for section in sections - unmet:
                     options[section].append((rank, slide.number))
@@ -76,7 +88,7 @@ def find_sections(
     @cache
     def fits(number: int) -> bool:
         body = next((slide.body for slide in read if slide.number == number), "")
-        others = (f"{slide.heading} {slide.body}" for slide in read if slide.number != number)
+        others = (slide.text for slide in read if slide.number != number)
         shown = next(slide for slide in slides if slide.number == number)
         return _on_topic(body, title or "", others, paper) or shown.has_exhibit
 
@@ -88,7 +100,7 @@ def find_sections(
     known = topics()
     for slide, possible in unnamed:
         hinted = {section for section, cues in HINTS.items() if hits(cues, slide.heading)}
-        if (section := retold(f"{slide.heading}\n{slide.body}", known)) in possible & (hinted or possible):
+        if (section := retold(slide.text, known)) in possible & (hinted or possible):
             options[section].append((3, slide.number))
     return assigned()
 
@@ -112,7 +124,9 @@ def _read(slide: ShownSlide, title: str | None) -> _Read:
     loose = [text for text in texts if text.placeholder != "table" and any(map(str.isalpha, text.text))]
     high = [text for text in loose if text.box[1] < 0.3 * height and len(words(text.paragraphs[0])) <= 40]
     titles = [text for text in loose if text.placeholder == "title"]
-    head = max(titles or high or loose, key=lambda text: (text.size, -text.box[1]), default=None)
+    head = _largest(titles or high or loose)
+    if head and not titles and len(head.paragraphs) > 2:  # a list, beside a heading that is lower down
+        head = _largest([head, *(text for text in loose if not re.search(_MEASURE, text.text))])
     if not head:
         return _Read(slide.number, "", [], "", False)
 
@@ -128,12 +142,17 @@ def _read(slide: ShownSlide, title: str | None) -> _Read:
     said = (line for text in rest for line in text.split("\n") if not _FILLER.search(fold(line)))
     body = "\n".join(line for line in said if spaced(line) != spaced(title or ""))  # a running title says nothing
     distinct = {word for word in words(body) if not word.isascii() or len(set(word)) > 1}
-    if len(distinct) <= _LONGEST_LIST and sum(bool(hits(cues, body)) for cues in NAMES.values()) > 2:
-        distinct = {word for word in distinct if not hits(" ".join(NAMES.values()), word)}  # a list of keywords
+    names = [hits(cues, body) for cues in NAMES.values()] if len(distinct) <= _LONGEST_LIST else []
+    if sum(map(bool, names)) > 2 or sum(names) > 3:  # a list of keywords
+        distinct = {word for word in distinct if not hits(" ".join(NAMES.values()).replace("_", " "), word)}
     weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in distinct)
     has_content = weight >= _LEAST_WORDS or slide.has_exhibit
     heading = " ".join(head.paragraphs[:lines])
     return _Read(slide.number, heading, [text.text for text in labels], body, has_content)
+
+
+def _largest(texts: list[Text]) -> Text | None:
+    return max(texts, key=lambda text: (text.size, -text.box[1]), default=None)
 
 
 def _named(slide: _Read) -> set[str]:
@@ -153,7 +172,8 @@ def _named_here(slide: _Read, placed: set[str]) -> set[str]:
     """Late in a talk, "Results against prior work" is only the results, and "Why it matters" is no background."""
     named = _named(slide)
     looks_ahead = "conclusion" in placed and hits(f"{HINTS['conclusion']} {SIGNS['conclusion']}", slide.heading)
-    return named & placed or (named - {"background"} if looks_ahead else named)
+    elsewhere = named if len(words(slide.heading)) <= _LONGEST_NAME else _named(replace(slide, heading=""))
+    return named & placed or (elsewhere - {"background"} if looks_ahead else elsewhere)
 
 
 def _finds_fault(slide: _Read) -> bool:
@@ -208,6 +228,19 @@ def _is_cover(slide: ShownSlide, title: str | None) -> bool:
     lead = " ".join(text.text for text in [*texts[:3], *small_print])
     parts = [title, *(part for part in re.split("[:—]", fold(title)) if len(content_words(part)) > 1)]
     return any(len(foreign_words(part, lead)) <= 0.3 * len(content_words(part)) for part in parts)
+
+
+def _credits(slide: ShownSlide, authors: Sequence[str]) -> bool:
+    """It names the first three, and says little else."""
+    said = words(" ".join(text.text for text in slide.body_and_heading))
+    surnames = {word for author in authors[:3] for word in words(author)[-1:]}
+    return bool(surnames) and surnames <= set(said) and len(said) < 60
+
+
+def _is_about(heading: str, title: str, paper: Callable[[], Iterable[str]]) -> bool:
+    """It has one of the words that the paper uses most, or is in another language."""
+    uses = Counter(stem for page in paper() for stem in stems(page, shortest=7))
+    return _is_chinese(heading) != _is_chinese(title) or bool(_stems(heading) & dict(uses.most_common(5)).keys())
 
 
 def _is_chinese(text: str) -> bool:

@@ -1,5 +1,8 @@
 """What an audience would see of a deck: no hidden slide, and nothing hidden, covered, tiny or off the slide."""
 
+import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +15,7 @@ from ...documents.deck.xml import TRUE, A, number
 from .boxes import Box, area, grown, overlap, share
 
 READABLE_SHARE = 0.025  # of the slide's area
-_SMALLEST_TYPE = 5 / 405  # of the slide's height
+_SMALLEST_TYPE, _SMALL_TYPE = 5 / 405, 13 / 405  # of the slide's height
 _EXHIBITS = ("picture", "table", "chart", "smartart", "media", "object")
 
 
@@ -31,6 +34,8 @@ class Text(NamedTuple):
 @dataclass
 class ShownSlide:
     slide: Slide
+    running: Collection[str] = ()
+    """The letters of the deck's running heads and feet."""
 
     @property
     def number(self) -> int:
@@ -90,8 +95,16 @@ class ShownSlide:
 
     @property
     def body_and_heading(self) -> list[Text]:
-        """The text above the strip at the foot, where sources and page numbers go."""
-        return [text for text in self.texts if text.box[1] < 0.89 * self.page[3]]
+        """The text above the strip at the foot, where sources and page numbers go, but no running head or foot."""
+        above = (text for text in self.texts if text.box[1] < 0.89 * self.page[3])
+        return [text for text in above if self.marginal(text) not in self.running]
+
+    def marginal(self, text: Text) -> str | None:
+        """Its letters, if it is a line of small type near the top or the bottom."""
+        height = self.page[3]
+        outer = text.box[3] < 0.15 * height or text.box[1] > 0.8 * height
+        small = len(text.paragraphs) == 1 and text.size < _SMALL_TYPE * height
+        return re.sub(r"[\W\d]", "", text.text) if outer and small else None
 
     def obscured(self, at: int, aspect: float) -> str:
         """Why the picture `shapes[at]`, whose image is `aspect` times as wide as high, cannot be read, if it can't."""
@@ -186,6 +199,10 @@ def visible_slides(deck: Deck) -> list[ShownSlide]:
 def with_content(visible: list[ShownSlide]) -> list[ShownSlide]:
     """The slides that are not empty. One that is listed twice counts once."""
     slides = {shown.slide.part: shown for shown in reversed(visible)}
+    uses = Counter(line for slide in slides.values() for line in set(map(slide.marginal, slide.texts)))
+    running = {line for line, count in uses.items() if line and count > max(0.6 * len(slides), 2)}
+    for slide in slides.values():
+        slide.running = running
     return sorted((slide for slide in slides.values() if not slide.empty), key=lambda slide: slide.number)
 
 
