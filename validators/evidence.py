@@ -42,6 +42,10 @@ class Evidence:
         return self._checked[name]
 
     @cached_property
+    def root(self) -> Path:
+        return self.run.resolve()
+
+    @cached_property
     def workspace(self) -> Path:
         return inside(self.run, "workspace")
 
@@ -98,7 +102,7 @@ class Evidence:
     def point(
         self, path: Path, *, line: int | None = None, slide: int | None = None, page: int | None = None
     ) -> Pointer:
-        return Pointer(path.relative_to(self.run.resolve()).as_posix(), line, slide, page)
+        return Pointer(path.relative_to(self.root).as_posix(), line, slide, page)
 
     def shared(self, read: Callable[["Evidence"], T]) -> T:
         """`read(self)`, worked out once for all the gates of a lane. If it raised, it raises for each of them."""

@@ -65,6 +65,7 @@ def running_gates(names: list[str], evidence: Evidence, *, isolate: bool) -> Ite
             for other in others:
                 os.waitpid(other, 0)
 
+    import_module("hashlib")  # once for all of them
     ended, alive = os.pipe()  # every process holds one end, so the other closes when the last has gone
     leaders: list[int] = []
     try:

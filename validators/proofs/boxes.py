@@ -18,7 +18,11 @@ def union(a: Box, b: Box) -> Box:
 
 def share(box: Box, within: Box) -> float:
     """How much of `box` lies in `within`."""
-    return area(overlap(box, within)) / (area(box) or 1)
+    return area(overlap(box, within)) / (area(box) or 1) if touch(box, within) else 0
+
+
+def touch(a: Box, b: Box) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
 def holds(outer: Box, inner: Box) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from .boxes import Box, area, grown, mapped, overlap, whole, window
+from .boxes import Box, grown, mapped, touch, whole, window
 from .glyphs import Glyph, most_suspect
 from .locate import resample
 from .pixels import Pixels, block_means, floats, smooth, spread
@@ -69,7 +69,7 @@ def difference(
     pixels, point = (0, 0, *size), size[0] / (box[2] - box[0])
     counted = np.zeros(size[::-1], bool)
     counted[2:-2, 2:-2] = True
-    for frame in (mapped(link, box, pixels) for link in links if area(overlap(link, grown(box, 4)))):
+    for frame in (mapped(link, box, pixels) for link in links if touch(link, grown(box, 4))):
         inner = counted[window(grown(frame, -2 - 2 * point))].copy()
         counted[window(grown(frame, 2 + 2 * point))] = False
         counted[window(grown(frame, -2 - 2 * point))] = inner

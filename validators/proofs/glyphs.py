@@ -10,7 +10,7 @@ import pymupdf
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...documents.paper.pdf import Page
-from .boxes import Box, area, holds, overlap
+from .boxes import Box, holds, touch
 from .pixels import Pixels, smooth
 
 _GLYPH, _GLYPH_TIMES_USUAL = 0.10, 5.0  # shares of a glyph's variance
@@ -43,7 +43,7 @@ def text_of(page: Page) -> list[dict[str, Any]]:
 
 def glyphs_in(box: Box, text: list[dict[str, Any]]) -> Iterator[Glyph]:
     """The letters, digits and decimal points."""
-    for line in (line for line in text if area(overlap(line["bbox"], box))):
+    for line in (line for line in text if touch(line["bbox"], box)):
         down = round(line["dir"][1])
         for span in line["spans"]:
             cap, chars = 0.7 * span["size"], span["chars"]

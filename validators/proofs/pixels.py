@@ -12,6 +12,9 @@ from PIL.PngImagePlugin import PngImageFile
 from ...base.errors import InputError
 from ...documents.deck.raster import FORMATS
 
+with suppress(ImportError):
+    import kornia_rs
+
 Pixels = NDArray[np.float32]
 MAX_PIXELS = 64_000_000
 _KEPT_PIXELS = 10_000_000
@@ -43,9 +46,7 @@ def decoded(data: bytes, name: str) -> Image.Image | None:
 def _loaded(image: Image.Image, data: bytes) -> Image.Image:
     """The commonest PNGs go to kornia, which gives the same pixels in a third of the time. Pillow judges the rest."""
     if image.format == "PNG" and image.mode in ("RGB", "RGBA") and "transparency" not in image.info and data[24] == 8:
-        with suppress(Exception):
-            import kornia_rs
-
+        with suppress(Exception):  # also where it is not installed
             return Image.fromarray(kornia_rs.io.decode_image_png_u8(data, image.size[::-1], image.mode.lower()))
     image.load()
     return image
@@ -99,13 +100,13 @@ def correlation(a: NDArray, b: NDArray) -> float:
 
 def spread(values: NDArray, reach: int, pick: np.ufunc = np.maximum) -> NDArray:
     """The largest value, or what `pick` picks, within `reach` pixels along the first two axes."""
-    for _ in range(reach):
-        rows = values.copy("K")
-        pick(rows[1:], values[:-1], out=rows[1:])
-        pick(rows[:-1], values[1:], out=rows[:-1])
-        values = rows.copy("K")
-        pick(values[:, 1:], rows[:, :-1], out=values[:, 1:])
-        pick(values[:, :-1], rows[:, 1:], out=values[:, :-1])
+    values = values if values.flags.forc else values.copy()
+    for axis in [axis for axis in (0, 1) if values.shape[axis] > 1] * reach:
+        before, values, step = values, np.empty_like(values), values.strides[axis] // values.itemsize
+        pairs = pick(before.ravel("K")[step:], before.ravel("K")[:-step])  # as one long row, like `smooth`
+        pick(pairs[step:], pairs[:-step], out=values.ravel("K")[step:-step])
+        ends, near = values.swapaxes(0, axis), before.swapaxes(0, axis)
+        ends[0], ends[-1] = pick(near[0], near[1]), pick(near[-1], near[-2])
     return values
 
 

@@ -82,10 +82,10 @@ def _range(colours: tuple[str, ...]) -> np.ndarray:
 def _thumbnail(data: bytes) -> Image.Image | None:
     if (image := decoded(data, "a picture in the deck")) is None:
         return None
-    transparent = image.has_transparency_data
     if (step := max(image.size) // (2 * _PICTURE_SIDE)) > 1:  # that leaves enough pixels to average
         image = image.resize((-(-image.width // step), -(-image.height // step)), Image.Resampling.NEAREST)
-    if image.mode != (mode := "RGBA" if transparent else "RGB"):
-        image = image.convert(mode)
-    image = image.reduce(max(max(image.size) // _PICTURE_SIDE, 1))
-    return image.convert("RGB") if transparent and image.getchannel("A").getextrema()[0] == 255 else image
+    if image.has_transparency_data and image.mode != "RGBA":
+        image = image.convert("RGBA")
+    if image.mode != "RGB" and (image.mode != "RGBA" or image.getchannel("A").getextrema()[0] == 255):
+        image = image.convert("RGB")
+    return image.reduce(max(max(image.size) // _PICTURE_SIDE, 1))

@@ -9,7 +9,7 @@ from ....documents.deck.measure import has_exact_metrics
 from ....documents.deck.model import Paragraph, Shape, Table, TextFrame
 from ....documents.deck.text_layout import ANCHORED, PlacedLine, cell_boxes, fitting_scale, lay_out, text_box
 from ....documents.deck.xml import A
-from ..boxes import Box, grown, scaled, share, union
+from ..boxes import Box, grown, scaled, share, touch, union
 from ..shown import outline
 from .canvas import ANY_COLOUR, brightness
 from .lettering import is_ideograph
@@ -94,7 +94,7 @@ class Passage:
     def meet(self, other: "Passage") -> None:
         """Text that is written over other text cannot be read."""
         for one, over in ((self, other), (other, self)):
-            if _touch(one.extent, over.spill):
+            if touch(one.extent, over.spill):
                 for block in one._near(over.spill):
                     block.crowded = True
                 for line in (line for block in over.blocks for line in block.lines):
@@ -102,7 +102,7 @@ class Passage:
 
     def _near(self, cover: Box) -> list[Block]:
         """The paragraphs that a few more lines could push there."""
-        if not _touch(self.spill, cover):
+        if not touch(self.spill, cover):
             return []
         up, down = self.extent[1] - self.spill[1], self.spill[3] - self.extent[3]
         return [
@@ -132,10 +132,6 @@ def passages(shape: Shape, scale: float) -> tuple[list[Passage], Box | None]:
     if passage and next(shape.element.iter(A + "hlinkClick"), None) is not None:
         passage.colours = ANY_COLOUR
     return [passage] if passage else [], None
-
-
-def _touch(a: Box, b: Box) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
 def _cells(table: Table, frame: Box, scale: float) -> list[Passage]:

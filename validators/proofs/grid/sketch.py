@@ -188,7 +188,7 @@ def _paint(canvas: Canvas, box: Box, shape: Shape) -> None:
         _fill(canvas, box, shape.fill)
         return
     canvas.allow(_reach(box, shape), shape.fill.colors, shape.fill.opacity if shape.fill.kind == "solid" else 1)
-    if upright and shape.geometry in _ROUND and shape.fill.opacity >= 1:
+    if upright and shape.geometry in _ROUND:
         across, down = (width, height) if shape.geometry == "ellipse" else (min(width, height),) * 2
         _fill(canvas, grown(box, -_CORNER * across, -_CORNER * down), shape.fill)
 

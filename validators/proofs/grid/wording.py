@@ -44,7 +44,7 @@ def read(sought: Sequence[Sought]) -> Wording:
         setting, readings = _glance_in_best(group, settings)
         as_laid_out &= setting == settings[0] or len(group) < 4
         lost = missing(group, setting, settings, readings)
-        main = 2 * letters[font, ideographic] > sum(letters.values())
+        main = 4 * letters[font, ideographic] > sum(letters.values())
         plain = not ideographic and (has_exact_metrics(font) or (main and not re.search(_ORNATE, font.lower())))
         if (plain and len(lost) >= _SEVERAL) or _vouched(readings, lost):
             believed |= readings
