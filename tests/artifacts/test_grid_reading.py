@@ -135,6 +135,12 @@ def test_text_that_may_be_drawn_as_ornaments_or_boxes_passes(judge, font, words)
     assert not judge(prose([1, 2], font=font, words=words), boxes)
 
 
+def test_another_deck_in_chinese_fails(judge):
+    drawn = prose(range(5), words=CHINESE, joint="")
+    assert "does not say" in judge(prose(range(5, 10), words=CHINESE, joint=""), drawn)
+    assert not judge(drawn, prose(range(5), words=["口" * len(word) for word in CHINESE], joint=""))
+
+
 def test_a_wider_font_may_wrap_every_line(judge):
     def listed(font):
         deck, shapes = blank()

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ....documents.deck.measure import has_exact_metrics, nearest_family
-from .lettering import SUBSTITUTES, Setting, is_ideograph
+from .ideographs import are_drawn, is_pure
+from .lettering import SUBSTITUTES, Setting
 from .missing import missing
 from .passages import Block
 from .seeking import ALONE, CLOSE, Reading, Sought, glance, pooled, study
@@ -46,7 +47,7 @@ def read(sought: Sequence[Sought]) -> Wording:
         lost = missing(group, setting, settings, readings)
         main = 4 * letters[font, ideographic] > sum(letters.values())
         plain = not ideographic and (has_exact_metrics(font) or (main and not re.search(_ORNATE, font.lower())))
-        if (plain and len(lost) >= _SEVERAL) or _vouched(readings, lost):
+        if _vouched(readings, lost) or (len(lost) >= _SEVERAL and (plain or (ideographic and are_drawn(group)))):
             believed |= readings
             missed += lost
         else:
@@ -56,11 +57,8 @@ def read(sought: Sequence[Sought]) -> Wording:
 
 def _vouched(readings: dict[Block, Reading], lost: list[Block]) -> bool:
     """Whether enough was found to show that the font was not drawn as capitals, ornaments or empty boxes."""
-    found = sum(
-        reading.weight
-        for block, reading in readings.items()
-        if reading.found and (not block.ideographic or sum(map(is_ideograph, block.text)) > 0.8 * len(block.text))
-    )
+    telling = (reading for block, reading in readings.items() if not block.ideographic or is_pure(block.text))
+    found = sum(reading.weight for reading in telling if reading.found)
     return found > max(_VOUCHED, sum(readings[block].weight for block in lost) / 3)
 
 
