@@ -23,8 +23,9 @@ _ADDED, _ERASED, _COLOUR = 16.0, 10.0, 50.0  # levels of 255, in the mean of a s
 _UNUSUAL_INK, _UNUSUAL_COLOUR = 7.0, 9.0  # the same in a crop with no noise. They grow with its noise
 _SAMPLED = 4.5  # how many times more may be missing from a crop that was shrunk by picking pixels
 _HAIRLINE_GAIN = 7
-_BLURRED = 0.08  # of the page's grain: about what is left at the least resolution
+_BLURRED, _ENLARGED = 0.08, 0.55  # of the page's grain: about what is left at 48 dpi, and at 72
 _DARK_GROUND = 60  # levels of ink, over which fine detail is a texture more often than a hairline
+_NEARLY_SOLID = 190  # levels of ink
 _OPPOSITE = 16  # levels of tint on each side of grey
 _STRONG, _MOST_OTHER_HUES = 24, 4.5  # levels of tint; half blocks in a square of sixteen blocks
 _NEAR_HUES = np.array([sum(1 << (hue + step) % 12 for step in range(-2, 3)) for hue in range(12)])  # a bit for each
@@ -76,8 +77,11 @@ def difference(
     sides = (crop, cut), (page, part)
     ours, theirs = (255 - np.asarray(resample(views.grey, at, size, Image.Resampling.HAMMING)) for views, at in sides)
 
-    if _grain(ours, point) < _BLURRED * _grain(theirs, point):
+    if (sharpness := _grain(ours, point) / _grain(theirs, point)) < _BLURRED:
         return Difference(2, "it was blurred", (box[0] + box[2]) / 2, (box[1] + box[3]) / 2)
+    if sharpness < _ENLARGED and point > 1.5 and min(size) > 8 * _BLOCK:  # so it is judged at its own resolution
+        halved = resample(crop.colour, cut, (size[0] // 2, size[1] // 2), Image.Resampling.LANCZOS)
+        return difference(Views.of(halved), page, part, box, glyphs, links)
 
     def tints(block: int) -> tuple[Pixels, Pixels]:
         blocks = size[0] // block, size[1] // block
@@ -98,7 +102,7 @@ def difference(
 def _grain(ink: np.ndarray, point: float) -> int:
     """How much detail it has at the size of small type. A `point` is in pixels."""
     step = max(round(1.5 * point), 1)
-    return int(np.square(np.diff(ink[::step, ::step].astype(np.int32), 2)).sum())
+    return int(np.square(np.diff(ink[::step, ::step].astype(np.int32), 2)).sum()) + 1
 
 
 def _tints(image: Image.Image, part: Box, size: tuple[int, int]) -> Pixels:
@@ -137,6 +141,7 @@ def _added(ours: np.ndarray, page: _Page, counted: np.ndarray, glyphs: list[Glyp
         weights = np.ones(counted.shape, np.float32)
         for glyph in glyphs:  # beside images that fit closely, text may still be two pixels off
             weights[window(grown(glyph.box, 3))] = 0.4
+        weights[most > _NEARLY_SOLID] = 0.4  # a fill made of many pieces has pale seams
         excess = _squares(np.maximum(ours - most, 0) * counted * weights)
     return np.maximum(ever, excess / limit)
 
