@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -63,6 +64,14 @@ def rewrite(paragraphs: list[Paragraph], slides: list[ShownSlide], least: int) -
 
 def rewrite_slide(slide: ShownSlide, slides: list[ShownSlide]) -> bool:
     return rewrite(legible(slide, slide.shapes), slides, 40)
+
+
+def rewrite_in_other_font(slide: ShownSlide, slides: list[ShownSlide]) -> bool:
+    """Only its first two paragraphs are left, as on a slide that was made anew."""
+    found = legible(slide, slide.shapes)
+    for at, paragraph in enumerate(found):
+        paragraph.runs = [replace(run, font="Cambria") for run in paragraph.runs if at < 2]
+    return len(found) > 3 and rewrite(found[:2], slides, 30)
 
 
 def rewrite_table(slide: ShownSlide, slides: list[ShownSlide]) -> bool:
@@ -131,6 +140,7 @@ def recolour(slide: ShownSlide, _: list[ShownSlide]) -> bool:
 
 LATER = {
     "all the text of one slide rewritten": rewrite_slide,
+    "one slide made anew, with little text": rewrite_in_other_font,
     "a table's contents replaced": rewrite_table,
     "only a table's digits replaced": replace_numbers,
     "a chart's values replaced": replace_values,

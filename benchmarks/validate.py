@@ -13,6 +13,7 @@ import tempfile
 import time
 import zipfile
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import psutil
@@ -65,10 +66,17 @@ def peak_of_tree(command: list[Any]) -> float:
     return peak / 2**20
 
 
-def row(name: str, timing: Timing, memory: float, peer: Timing | None) -> list[str]:
-    assert timing.code == 0, f"{name} did not pass the run"
-    speed = f"{peer.wall / timing.wall:.1f}x" if peer else ""
-    return [name, f"{timing.wall:.2f} s", f"{timing.cpu:.2f} s", f"{memory:.0f} MiB", speed]
+def compared(commands: dict[str, list[Any]], rounds: int, *, whole_tree: bool) -> list[list[str]]:
+    """A row for each, against the first. They take turns, so that a slow spell of the machine falls on all."""
+    turns = [[time_command(command, 1) for command in commands.values()] for _ in range(rounds)]
+    assert not any(timing.code for turn in turns for timing in turn), "a validator did not pass the runs"
+    timings = [Timing(*map(median, zip(*own, strict=True))) for own in zip(*turns, strict=True)]
+    rows = []
+    for (name, command), timing in zip(commands.items(), timings, strict=True):
+        memory = peak_of_tree(command) if whole_tree else timing.peak_mib
+        speed = f"{timings[0].wall / timing.wall:.2f}x" if rows else ""
+        rows.append([name, f"{timing.wall:.3f} s", f"{timing.cpu:.2f} s", f"{memory:.0f} MiB", speed])
+    return rows
 
 
 def set_pictures_apart(run: Path) -> None:
@@ -84,15 +92,15 @@ def set_pictures_apart(run: Path) -> None:
 
 
 def audits(runs: list[Path], peer: str | None) -> list[list[str]]:
-    rows, book = [], None
-    if peer:
-        cores, listed = len(os.sched_getaffinity(0)), "\0".join(map(str, runs)).encode()
-        book = time_command(["xargs", "-0", "-n1", f"-P{cores}", sys.executable, peer], 1, input=listed)
-        rows.append(row(f"the book's, {cores} at a time", book, book.peak_mib, None))
+    cores, listing = len(os.sched_getaffinity(0)), runs[0].parent / "runs.txt"
+    listing.write_text("\0".join(map(str, runs)))
+    book = ["xargs", "-0", "-a", listing, "-n1", f"-P{cores}", sys.executable, peer]
     for run in () if peer else runs:
         finish_run(run, isolate=False)
-    ours = time_command([*SLIDEPROOF, "audit", runs[0].parent, "--json"], 1)
-    return [*rows, row("slideproof audit", ours, ours.peak_mib, book)]
+    commands = {f"the book's, {cores} at a time": book} if peer else {}
+    return compared(
+        commands | {"slideproof audit": [*SLIDEPROOF, "audit", runs[0].parent, "--json"]}, 3, whole_tree=False
+    )
 
 
 def main() -> None:
@@ -102,13 +110,11 @@ def main() -> None:
         pages = [page.get_pixmap(dpi=110).tobytes() for page in paper]
     columns = ["validator", "wall", "CPU", "peak memory, all processes", "faster by"]
     with tempfile.TemporaryDirectory() as scratch:
-        for size, repeats in ((5.6e6, 15), (56e6, 3)):
-            run, rows, book = make_run(Path(scratch, str(size)), source, skill, pages, size, 0), [], None
-            if peer:  # it seals the run, so that ours checks the hashes too
-                book = time_command(command := [sys.executable, peer, run], repeats)
-                rows.append(row("the book's", book, peak_of_tree(command), None))
-            ours = time_command(command := [*SLIDEPROOF, "validate", run, "--json"], repeats)
-            rows.append(row("slideproof validate", ours, peak_of_tree(command), book))
+        for size, rounds in ((5.6e6, 41), (56e6, 5)):
+            run = make_run(Path(scratch, str(size)), source, skill, pages, size, 0)
+            commands = {"the book's": [sys.executable, peer, run]} if peer else {}  # it seals the run for ours to check
+            commands["slideproof validate"] = [*SLIDEPROOF, "validate", run, "--json"]
+            rows = compared(commands, rounds, whole_tree=True)
             print_table(f"One run, {(run / 'kimi_stream.jsonl').stat().st_size / 1e6:.1f} MB of stream", columns, rows)
         for shared in (True, False) if RUNS else ():
             folder = Path(scratch, f"many-{shared}")

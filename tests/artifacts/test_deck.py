@@ -14,12 +14,15 @@ from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Pt
+from slideproof.documents.deck.deck import Deck
 from slideproof.documents.paper import Section, Sentence
 from slideproof.documents.wording import LANGUAGES, section_label
 from slideproof.validators.gates import deck as deck_gates
 from slideproof.validators.lanes import run_gate
 from slideproof.validators.opening import open_run
 from slideproof.validators.proofs.numbers import PaperNumbers, claims_in
+from slideproof.validators.proofs.sections import find_sections
+from slideproof.validators.proofs.shown import shown_slides
 from slideproof.validators.proofs.topics import retold, topics_of
 from support.artifacts import TALK, accepted, encoded, refused, talk
 
@@ -165,6 +168,10 @@ NO_CONCLUSION = {
     "its own keywords": lambda slide: setattr(
         slide.placeholders[1], "text", "conclusion summary takeaways future work"
     ),
+    "a farewell": lambda slide: (
+        setattr(slide.shapes.title, "text", "Thank you! Questions?"),
+        setattr(slide.placeholders[1], "text", "Further questions on future systems are welcome later"),
+    ),
     "a link": lambda slide: setattr(slide.placeholders[1], "text", "The code of the system is at example.org/queues"),
     "a blank picture": lambda slide: (
         setattr(slide.placeholders[1], "text", ""),
@@ -201,6 +208,16 @@ def test_a_heading_that_names_two_sections_stands_for_the_one_that_fits_its_plac
     refused(workspace.gate(SECTIONS), "for: background")
 
 
+def test_others_approaches_are_not_the_method(workspace):
+    workspace.deck = talk(workspace.paper.title, [TALK[0], ("Previous approaches", BODY), *TALK[3:]])
+    refused(workspace.gate(SECTIONS), "for: method")
+
+
+def test_a_summary_of_something_midway_is_not_the_conclusion(workspace):
+    workspace.deck = talk(workspace.paper.title, [*TALK[:2], ("Summary of the workloads", BODY), *TALK[2:5]])
+    refused(workspace.gate(SECTIONS), "for: conclusion")
+
+
 def test_the_set_up_of_experiments_is_not_their_results(workspace):
     workspace.deck = talk(workspace.paper.title, [*TALK[:2], ("Experimental setup", BODY), TALK[-1]])
     refused(workspace.gate(SECTIONS), "for: results")
@@ -226,6 +243,8 @@ def test_a_slide_with_no_cue_counts_for_the_part_of_the_paper_that_it_retells():
     assert retold("Overheating kettles", topics) == "background"
     assert retold("The copper valve", topics) == "method"
     assert retold("Boilers", topics) == retold("Spinning turbines", topics) == ""
+    unnamed = [part("Introduction", "Kettles whistle."), part("Venting", "A copper valve."), part("Results", "Quiet.")]
+    assert retold("The copper valve", topics_of(unnamed)) == "method"
 
 
 def copy_of_books_run(corpus, folder):
@@ -310,6 +329,15 @@ def test_a_cover_with_the_authors_may_have_a_title_of_its_own(corpus, tmp_path):
 def test_a_heading_inside_the_talk_is_not_its_title_slide(workspace):
     workspace.deck = talk("", [TALK[0], (workspace.paper.title, BODY), *TALK[1:]])
     refused(workspace.gate(SECTIONS), "for: title")
+
+
+def test_a_long_title_may_be_cut_short(workspace):
+    title = "Deep anatomy generation from dense representation"
+    workspace.deck = talk(title, TALK)
+    workspace.save()
+    slides, whole = shown_slides(Deck.open(workspace.deck_path)), f"{title} with applications in mandible synthesis"
+    assert find_sections(slides, ["title"], whole) == {"title": 1}
+    assert not find_sections(slides, ["title"], f"Applications in mandible synthesis of {title}")
 
 
 def test_the_opening_slide_names_the_paper(workspace):

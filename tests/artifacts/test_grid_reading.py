@@ -135,6 +135,14 @@ def test_text_that_may_be_drawn_as_ornaments_or_boxes_passes(judge, font, words)
     assert not judge(prose([1, 2], font=font, words=words), boxes)
 
 
+def test_a_slide_that_was_replaced_in_a_font_of_its_own_fails(judge):
+    later = prose([1, 2])
+    frame = later.slides[1].shapes[0].text_frame
+    frame.text = "Generation is still sequential, and memory is quadratic"
+    frame.paragraphs[0].runs[0].font.name = "Times New Roman"
+    assert judge(later, prose([1, 2])).startswith("2: its tile does not say")
+
+
 def test_another_deck_in_chinese_fails(judge):
     drawn = prose(range(5), words=CHINESE, joint="")
     assert "does not say" in judge(prose(range(5, 10), words=CHINESE, joint=""), drawn)

@@ -272,6 +272,11 @@ def test_a_captions_words_may_not_change_places(caption, swapped):
     assert exchanged(caption, "(left) Queues. (right) Stealing. Most waiting and least load.") == swapped
 
 
+def test_a_caption_may_spell_out_greek_letters():
+    assert not caption_problem("Delta m in the Lambda-CDM model", ["Δm in the ΛCDM model."], "", "")
+    assert caption_problem("Sigma m in the Lambda-CDM model", ["Δm in the ΛCDM model."], "", "")
+
+
 def test_a_hyphen_at_the_end_of_a_line_may_be_a_real_one():
     assert not foreign_words("Loss per-pixel", "Loss perpixel")
     assert foreign_words("Loss per-image", "Loss perpixel") == ["per", "image"]

@@ -1,6 +1,7 @@
 """Whether the caption that a visual is listed with is the paper's."""
 
 import re
+import unicodedata
 
 from ...documents.paper.labels import LABEL
 from .words import content_words, exchanged, foreign_words, turned_round
@@ -28,6 +29,8 @@ def caption_problem(claimed: str, captions: list[str], printed: str, around: str
     `printed` is the text in the visual, whose abbreviations it may use. An aside may use the words `around` it.
     """
     paper = " ".join(captions)
+    if (spelt := re.sub("[Α-Ωα-ω]", _greek_name, paper)) != paper:
+        paper += f" {spelt}"
     if not content_words(paper) or claimed in captions:
         return ""
 
@@ -51,3 +54,7 @@ def caption_problem(claimed: str, captions: list[str], printed: str, around: str
     if exchanged(text, paper):
         return "its caption is not the paper's: two of its words have changed places"
     return ""
+
+
+def _greek_name(letter: re.Match[str]) -> str:
+    return f" {unicodedata.name(letter[0], '?').split()[-1].replace('LAMDA', 'LAMBDA').lower()} "

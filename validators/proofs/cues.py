@@ -22,7 +22,7 @@ NAMES = {
     """,
     "results": """
         result* experiment* evaluation* finding* performance benchmark* ablation* evidence outcomes we_found
-        they_found does_it_work empirical ergebnis* risultati
+        they_found does_it_work empirical simulation* ergebnis* risultati
         结果 实验 评估 评测 性能 效果 发现 成果 結果 результат* 결과
     """,
     "conclusion": """
@@ -65,13 +65,13 @@ SIGNS = {
         why limit* bottleneck* slow* hard difficult* cannot can_t fail* struggl* lack* expensive costly preclud*
         prevent* suffer* existing previous* prior traditional* conventional current* today dominat* dominant before
         however remain* need* problem* challeng* gap inherent* constrain* poor* unknown unclear little sequential*
-        rules_out at_a_time one_by_one one_after_another
+        ignor* neglect* overlook* rules_out at_a_time one_by_one one_after_another
         局限 瓶颈 难以 无法 现有 传统 不足 然而 困难 限制 缺乏 必须 为什么 为何
     """,
     "method": """
         how propos* introduc* model* layer* encod* decod* stack* comput* consist* compos* replac* map maps combin*
         module* component* step* stage* algorithm* architectur* function* train* network* mechanism* input* output*
-        estimat* defin* sampl* built build* uses using works vector* weight* parallel
+        estimat* defin* sampl* built build* uses using works vector* weight* parallel deriv* updat*
         提出 编码 解码 计算 组成 模块 步骤 采用 通过 训练 网络 输入 取代
     """,
     "results": """
@@ -83,7 +83,7 @@ SIGNS = {
     "conclusion": """
         future further next plan plans will open* promis* impact* legacy foundation* enough suffic* overall showed
         shown presented demonstrat* contribut* first extend* direction* implication* matter* remember paves lesson*
-        changed reshap* alone later since became become* modern inspir* spread basis
+        changed reshap* alone later since became become* modern inspir* spread basis in_summary in_conclusion
         未来 意义 影响 贡献 表明 奠定 证明 足够 开启
     """,
 }

@@ -27,11 +27,16 @@ _FILLER = re.compile(
     r"|coming soon|^\W*(please )?(see|refer to) the (\w+ )?(paper|notes)|\b(insert|add|put|write)\b.{0,60}\bhere\W*$"
     r"|^\W*(thank you|thanks for|(any )?questions\W*$|contact\W*:|谢谢|感谢)|\b(code|paper|slides)\b.{0,40}\w\.\w+/\S*$"
 )
+_FAREWELL = re.compile(
+    r"(\W*(thanks?( you)?|(any )?questions|q ?& ?a|contact|further reading|resources|links|谢谢|感谢|聆听))+\W*"
+)
+_OTHERS_WORK = "previous prior existing earlier traditional 现有 传统"
 _SET_UP = "setup set_up setting* configuration* hyperparameter* training implementation_details 设置"
 # A title alone does not make these sections of a body with so many signs of the rival, as under "Further tasks".
 _RIVALS = {"conclusion": ("results", 2), "background": ("method", 3)}
 _MEASURE = r"\d\.\d|\d ?[%×]"
 _LONGEST_NAME = 7  # words of a heading that names a section out of its place
+_LEAST_OF_TITLE = 6  # words
 _LEAST_WORDS, _LONGEST_LIST, _MOST_UNKNOWN = 4, 20, 0.7
 
 
@@ -146,8 +151,9 @@ def _read(slide: ShownSlide, title: str | None) -> _Read:
     if sum(map(bool, names)) > 2 or sum(names) > 3:  # a list of keywords
         distinct = {word for word in distinct if not hits(" ".join(NAMES.values()).replace("_", " "), word)}
     weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in distinct)
-    has_content = weight >= _LEAST_WORDS or slide.has_exhibit
     heading = " ".join(head.paragraphs[:lines])
+    farewell = _FAREWELL.fullmatch(fold(heading)) and not hits(NAMES["conclusion"], body)
+    has_content = not farewell and (weight >= _LEAST_WORDS or slide.has_exhibit)
     return _Read(slide.number, heading, [text.text for text in labels], body, has_content)
 
 
@@ -161,6 +167,8 @@ def _named(slide: _Read) -> set[str]:
         {section for section, cues in NAMES.items() if hits(cues, text)}
         for text in (slide.heading, "\n".join(slide.labels))
     )
+    if "method" in in_heading and hits(_OTHERS_WORK, " ".join(slide.heading.split()[:2])):
+        in_heading = in_heading - {"method"} | {"background"}
     named = (in_heading if len(in_heading) < 3 else set()) | (in_labels if len(in_labels) < 3 else set())
     sums_up_a_part = len(named) > 1 and not hits(
         "conclu* takeaway* 结论 展望", " ".join([slide.heading, *slide.labels])
@@ -172,7 +180,8 @@ def _named_here(slide: _Read, placed: set[str]) -> set[str]:
     """Late in a talk, "Results against prior work" is only the results, and "Why it matters" is no background."""
     named = _named(slide)
     looks_ahead = "conclusion" in placed and hits(f"{HINTS['conclusion']} {SIGNS['conclusion']}", slide.heading)
-    elsewhere = named if len(words(slide.heading)) <= _LONGEST_NAME else _named(replace(slide, heading=""))
+    plain = len(words(slide.heading)) <= (1 if hits("summary", slide.heading) else _LONGEST_NAME)
+    elsewhere = named if plain else _named(replace(slide, heading=""))
     return named & placed or (elsewhere - {"background"} if looks_ahead else elsewhere)
 
 
@@ -226,7 +235,8 @@ def _is_cover(slide: ShownSlide, title: str | None) -> bool:
         return len(words(text)) < 40
     small_print = slide.texts if len(words(text)) < 40 and not _named(_read(slide, title)) else []
     lead = " ".join(text.text for text in [*texts[:3], *small_print])
-    parts = [title, *(part for part in re.split("[:—]", fold(title)) if len(content_words(part)) > 1)]
+    opening = " ".join(content_words(title)[:_LEAST_OF_TITLE])
+    parts = [title, opening, *(part for part in re.split("[:—]", fold(title)) if len(content_words(part)) > 1)]
     return any(len(foreign_words(part, lead)) <= 0.3 * len(content_words(part)) for part in parts)
 
 

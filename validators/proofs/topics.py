@@ -1,7 +1,7 @@
 """Which part of the paper a slide retells, going by the words that each part uses more than the others do."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .cues import NAMES, hits
@@ -20,14 +20,11 @@ def stems(text: str, shortest: int = 3) -> list[str]:
     return [word.removesuffix("s")[:5] for word in kept]
 
 
-def topics_of(sections: Iterable["Section"]) -> Topics:
+def topics_of(sections: Sequence["Section"]) -> Topics:
     counts: dict[str, Counter[str]] = {}
-    part = ""
+    part, parts = "", iter(_parts([section for section in sections if section.level == 1]))
     for section in sections:
-        if section.level == 1:
-            part = next(
-                (name for name, cues in NAMES.items() if hits(cues, section.title) and not section.appendix), ""
-            )
+        part = next(parts) if section.level == 1 else part
         if not hits("abstract 摘要", section.title):  # which retells every part
             text = " ".join([section.title, *(sentence.text for sentence in section.sentences)])
             counts.setdefault(part, Counter()).update(stems(text))
@@ -37,6 +34,16 @@ def topics_of(sections: Iterable["Section"]) -> Topics:
         for stem, times in count.items():
             rates.setdefault(stem, {})[part] = times / length
     return {stem: {part: rate / sum(of.values()) for part, rate in of.items()} for stem, of in rates.items()}
+
+
+def _parts(chapters: list["Section"]) -> list[str]:
+    """By their names. If none is called the method, those between the background and the results are."""
+    titles = ("" if chapter.appendix else chapter.title for chapter in chapters)
+    parts = [next((name for name, cues in NAMES.items() if hits(cues, title)), "") for title in titles]
+    if "method" not in parts and {"background", "results"} <= set(parts):
+        for at in range(parts.index("background"), parts.index("results")):
+            parts[at] = parts[at] or "method"
+    return parts
 
 
 def retold(text: str, topics: Topics) -> str:

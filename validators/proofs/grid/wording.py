@@ -39,7 +39,8 @@ def read(sought: Sequence[Sought]) -> Wording:
             by_font[block.font, block.ideographic].append(one)
     letters = {key: sum(len(one.block.text) for one in group) for key, group in by_font.items()}
     believed, missed, as_laid_out = {}, [], all(has_exact_metrics(font) for font, _ in by_font)
-    for (font, ideographic), group in by_font.items():
+    legible = False  # some font has been read in these tiles
+    for (font, ideographic), group in sorted(by_font.items(), key=lambda item: -letters[item[0]]):
         settings = list(dict.fromkeys((Setting(nearest_family(font)[0]), *_SETTINGS)))
         settings += [setting._replace(apart=True) for setting in settings if ideographic and setting.scale == 1]
         setting, readings = _glance_in_best(group, settings)
@@ -47,8 +48,9 @@ def read(sought: Sequence[Sought]) -> Wording:
         lost = missing(group, setting, settings, readings)
         main = 4 * letters[font, ideographic] > sum(letters.values())
         plain = not ideographic and (has_exact_metrics(font) or (main and not re.search(_ORNATE, font.lower())))
-        if _vouched(readings, lost) or (len(lost) >= _SEVERAL and (plain or (ideographic and are_drawn(group)))):
-            believed |= readings
+        enough = len(lost) >= (1 if legible and plain else _SEVERAL)
+        if _vouched(readings, lost) or (enough and (plain or (ideographic and are_drawn(group)))):
+            believed, legible = believed | readings, True
             missed += lost
         else:
             believed |= {block: reading for block, reading in readings.items() if reading.found}
