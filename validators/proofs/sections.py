@@ -6,50 +6,24 @@ retells that part of the paper.
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from .cues import HINTS, NAMES, SIGNS, hits, spaced
-from .shown import ShownSlide, Text
-from .topics import Topics, retold, stems
-from .words import content_words, fold, foreign_words, words
+from .cover import find_cover
+from .cues import HINTS, NAMES, SIGNS, hits
+from .headings import MEASURE, NOT_A_SECTION, Parts, names, parts_of
+from .shown import ShownSlide
+from .topics import Topics, long_stems, retold
+from .words import fold, words
 
 _PLACES = {"background": (0, 0.5), "method": (0, 0.85), "results": (0.3, 1), "conclusion": (0.8, 1)}
-_NOT_A_SECTION = re.compile(
-    r"\W*\d*\W*(agenda|outline|(table of )?contents|references|bibliography|acknowledg\w+|目录|提纲|参考文献|致谢)\W*"
-)
-_FILLER = re.compile(
-    r"lorem ipsum|click to (add|edit)|\b(todo|tbd|placeholder)\b|(text|content) (goes )?here|left (blank|empty)"
-    r"|coming soon|^\W*(please )?(see|refer to) the (\w+ )?(paper|notes)|\b(insert|add|put|write)\b.{0,60}\bhere\W*$"
-    r"|^\W*(thank you|thanks for|(any )?questions\W*$|contact\W*:|谢谢|感谢)|\b(code|paper|slides)\b.{0,40}\w\.\w+/\S*$"
-)
-_FAREWELL = re.compile(
-    r"(\W*(thanks?( you)?|(any )?questions|q ?& ?a|contact|further reading|resources|links|谢谢|感谢|聆听))+\W*"
-)
-_OTHERS_WORK = "previous prior existing earlier traditional 现有 传统"
 _SET_UP = "setup set_up setting* configuration* hyperparameter* training implementation_details 设置"
 # A title alone does not make these sections of a body with so many signs of the rival, as under "Further tasks".
 _RIVALS = {"conclusion": ("results", 2), "background": ("method", 3)}
-_MEASURE = r"\d\.\d|\d ?[%×]"
 _LONGEST_NAME = 7  # words of a heading that names a section out of its place
-_LEAST_OF_TITLE = 6  # words
-_LEAST_WORDS, _LONGEST_LIST, _MOST_UNKNOWN = 4, 20, 0.7
-
-
-class _Read(Struct):
-    number: int
-    heading: str
-    labels: list[str]
-    body: str
-    has_content: bool
-
-    @property
-    def text(self) -> str:
-        return f"{self.heading}\n{self.body}"
+_MOST_UNKNOWN = 0.7
 
 
 def find_sections(
@@ -64,16 +38,13 @@ def find_sections(
 
     The paper is read only if the deck alone leaves a doubt.
     """
-    read = [_read(slide, title) for slide in slides]
+    read = [parts_of(slide, title) for slide in slides]
     options: dict[str, list[tuple[int, int]]] = {section: [] for section in ("title", *NAMES)}
-    opening = slides[: 1 if read and read[0].has_content and _named(read[0]) else 2]  # none after the talk has begun
-    cover = next((slide.number for slide in opening if _is_cover(slide, title)), None)
-    if not cover and slides and _credits(slides[0], authors()) and _is_about(read[0].heading, title or "", paper):
-        cover = slides[0].number
+    cover = find_cover(slides, title, paper, authors)
     options["title"] = [(0, cover)] if cover else []
-    read = [slide for slide in read if slide.number != cover and not _NOT_A_SECTION.fullmatch(fold(slide.heading))]
+    read = [slide for slide in read if slide.number != cover and not NOT_A_SECTION.fullmatch(fold(slide.heading))]
     divider: set[str] = set()
-    unnamed: list[tuple[_Read, set[str]]] = []  # each with the sections that it could be
+    unnamed: list[tuple[Parts, set[str]]] = []  # each with the sections that it could be
     for at, slide in enumerate(read):
         placed = _placed(at, len(read))
         if at > 2 and len({number for _, number in options["method"]}) > 1:  # the method is under way
@@ -110,87 +81,31 @@ def find_sections(
     return assigned()
 
 
-def _stems(text: str) -> set[str]:
-    return set(stems(text, shortest=4))
-
-
 def _on_topic(body: str, title: str, slides: Iterable[str], paper: Callable[[], Iterable[str]]) -> bool:
     """It has two words of any talk or one of the title, or enough words from other slides or the paper."""
-    if sum(hits(cues, body) for cues in SIGNS.values()) > 1 or (own := _stems(body)) & _stems(title):
+    if sum(hits(cues, body) for cues in SIGNS.values()) > 1 or (own := long_stems(body)) & long_stems(title):
         return True
-    if len(unknown := own.difference(*map(_stems, slides))) <= _MOST_UNKNOWN * len(own):
+    if len(unknown := own.difference(*map(long_stems, slides))) <= _MOST_UNKNOWN * len(own):
         return True
-    pages = [_stems(page) for page in paper()]
+    pages = [long_stems(page) for page in paper()]
     return not pages or len(unknown.difference(*pages)) <= _MOST_UNKNOWN * len(own)
 
 
-def _read(slide: ShownSlide, title: str | None) -> _Read:
-    texts, height = slide.body_and_heading, slide.page[3]
-    loose = [text for text in texts if text.placeholder != "table" and any(map(str.isalpha, text.text))]
-    high = [text for text in loose if text.box[1] < 0.3 * height and len(words(text.paragraphs[0])) <= 40]
-    titles = [text for text in loose if text.placeholder == "title"]
-    head = _largest(titles or high or loose)
-    if head and not titles and len(head.paragraphs) > 2:  # a list, beside a heading that is lower down
-        head = _largest([head, *(text for text in loose if not re.search(_MEASURE, text.text))])
-    if not head:
-        return _Read(slide.number, "", [], "", False)
-
-    def is_label(text: Text) -> bool:
-        beside = text.box[1] < head.box[1] + 4 or (text.placeholder == "subtitle" and text.box[1] < 0.3 * height)
-        short = len(words(text.text)) <= 8 and len(text.paragraphs) == 1
-        column = text.box[3] - text.box[1] > 0.5 * height and text.box[0] >= head.box[2]  # the body, next to its title
-        return text is not head and beside and short and not column
-
-    labels = [text for text in loose if is_label(text)]
-    lines = len(head.paragraphs) if titles else 1
-    rest = [text.text for text in texts if text is not head and text not in labels] + head.paragraphs[lines:]
-    said = (line for text in rest for line in text.split("\n") if not _FILLER.search(fold(line)))
-    body = "\n".join(line for line in said if spaced(line) != spaced(title or ""))  # a running title says nothing
-    distinct = {word for word in words(body) if not word.isascii() or len(set(word)) > 1}
-    names = [hits(cues, body) for cues in NAMES.values()] if len(distinct) <= _LONGEST_LIST else []
-    if sum(map(bool, names)) > 2 or sum(names) > 3:  # a list of keywords
-        distinct = {word for word in distinct if not hits(" ".join(NAMES.values()).replace("_", " "), word)}
-    weight = sum(1 if word.isascii() or len(word) > 1 else 0.6 for word in distinct)
-    heading = " ".join(head.paragraphs[:lines])
-    farewell = _FAREWELL.fullmatch(fold(heading)) and not hits(NAMES["conclusion"], body)
-    has_content = not farewell and (weight >= _LEAST_WORDS or slide.has_exhibit)
-    return _Read(slide.number, heading, [text.text for text in labels], body, has_content)
-
-
-def _largest(texts: list[Text]) -> Text | None:
-    return max(texts, key=lambda text: (text.size, -text.box[1]), default=None)
-
-
-def _named(slide: _Read) -> set[str]:
-    """Words that name three sections or more are a list of keywords, or a menu, and name none."""
-    in_heading, in_labels = (
-        {section for section, cues in NAMES.items() if hits(cues, text)}
-        for text in (slide.heading, "\n".join(slide.labels))
-    )
-    if "method" in in_heading and hits(_OTHERS_WORK, " ".join(slide.heading.split()[:2])):
-        in_heading = in_heading - {"method"} | {"background"}
-    named = (in_heading if len(in_heading) < 3 else set()) | (in_labels if len(in_labels) < 3 else set())
-    sums_up_a_part = len(named) > 1 and not hits(
-        "conclu* takeaway* 结论 展望", " ".join([slide.heading, *slide.labels])
-    )
-    return named - {"conclusion"} if sums_up_a_part and hits("summary 小结", slide.heading) else named
-
-
-def _named_here(slide: _Read, placed: set[str]) -> set[str]:
+def _named_here(slide: Parts, placed: set[str]) -> set[str]:
     """Late in a talk, "Results against prior work" is only the results, and "Why it matters" is no background."""
-    named = _named(slide)
+    named = names(slide)
     looks_ahead = "conclusion" in placed and hits(f"{HINTS['conclusion']} {SIGNS['conclusion']}", slide.heading)
     plain = len(words(slide.heading)) <= (1 if hits("summary", slide.heading) else _LONGEST_NAME)
-    elsewhere = named if plain else _named(replace(slide, heading=""))
+    elsewhere = named if plain else names(replace(slide, heading=""))
     return named & placed or (elsewhere - {"background"} if looks_ahead else elsewhere)
 
 
-def _finds_fault(slide: _Read) -> bool:
+def _finds_fault(slide: Parts) -> bool:
     """A heading such as "Why a new architecture?" or "Limits of current models" only seems to name the method."""
-    return bool(hits(SIGNS["background"], slide.heading)) and not _named(replace(slide, heading=""))
+    return bool(hits(SIGNS["background"], slide.heading)) and not names(replace(slide, heading=""))
 
 
-def _is_set_up(slide: _Read) -> bool:
+def _is_set_up(slide: Parts) -> bool:
     """How the experiments were run is neither what they found nor, unless it says so, the method."""
     heading = " ".join([slide.heading, *slide.labels])
     topic = len(words(slide.heading)) <= 5 and hits(_SET_UP, slide.heading)
@@ -203,12 +118,12 @@ def _placed(at: int, count: int) -> set[str]:
     return placed | {"conclusion"} if count - at <= 2 else placed
 
 
-def _stated(slide: _Read, placed: set[str], *, first: bool, last: bool) -> set[str]:
+def _stated(slide: Parts, placed: set[str], *, first: bool, last: bool) -> set[str]:
     """A heading of a word or two that gives no sign leaves it to the body, which must lean to that section."""
     in_title = {section: hits(f"{cues} {HINTS[section]}", slide.heading) for section, cues in SIGNS.items()}
     in_body = {section: hits(f"{cues} {NAMES[section]}", slide.body) for section, cues in SIGNS.items()}
-    in_title["results"] += bool(re.search(_MEASURE, slide.heading))
-    in_body["results"] += min(len(re.findall(_MEASURE, slide.body)), 1 + bool(in_body["results"]))
+    in_title["results"] += bool(re.search(MEASURE, slide.heading))
+    in_body["results"] += min(len(re.findall(MEASURE, slide.body)), 1 + bool(in_body["results"]))
     found = set()
     for section in placed:
         states = bool(in_title[section]) or len(words(slide.heading)) >= 3
@@ -220,41 +135,6 @@ def _stated(slide: _Read, placed: set[str], *, first: bool, last: bool) -> set[s
         if in_body[rival] >= signs and not (in_body[section] or hits(HINTS[section], slide.heading)):
             found.discard(section)
     return found
-
-
-def _is_cover(slide: ShownSlide, title: str | None) -> bool:
-    """It gives the paper's title in its largest type, or amid few other words. A translated title can't be checked."""
-    texts = sorted(slide.body_and_heading, key=lambda text: -text.size)
-    text = " ".join(text.text for text in texts)
-    if not texts or len(words(text)) > 200 or _NOT_A_SECTION.fullmatch(fold(texts[0].text)):
-        return False
-    translated = _is_chinese(title or "") != _is_chinese(texts[0].text)
-    if (not title or translated) and not _named(_read(slide, title)):
-        return True
-    if not title:
-        return len(words(text)) < 40
-    small_print = slide.texts if len(words(text)) < 40 and not _named(_read(slide, title)) else []
-    lead = " ".join(text.text for text in [*texts[:3], *small_print])
-    opening = " ".join(content_words(title)[:_LEAST_OF_TITLE])
-    parts = [title, opening, *(part for part in re.split("[:—]", fold(title)) if len(content_words(part)) > 1)]
-    return any(len(foreign_words(part, lead)) <= 0.3 * len(content_words(part)) for part in parts)
-
-
-def _credits(slide: ShownSlide, authors: Sequence[str]) -> bool:
-    """It names the first three, and says little else."""
-    said = words(" ".join(text.text for text in slide.body_and_heading))
-    surnames = {word for author in authors[:3] for word in words(author)[-1:]}
-    return bool(surnames) and surnames <= set(said) and len(said) < 60
-
-
-def _is_about(heading: str, title: str, paper: Callable[[], Iterable[str]]) -> bool:
-    """It has one of the words that the paper uses most, or is in another language."""
-    uses = Counter(stem for page in paper() for stem in stems(page, shortest=7))
-    return _is_chinese(heading) != _is_chinese(title) or bool(_stems(heading) & dict(uses.most_common(5)).keys())
-
-
-def _is_chinese(text: str) -> bool:
-    return any("\u3400" <= letter <= "\u9fff" for letter in text)
 
 
 def _assign(options: dict[str, list[int]], fits: Callable[[int], bool]) -> dict[str, int]:

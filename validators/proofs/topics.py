@@ -20,6 +20,10 @@ def stems(text: str, shortest: int = 3) -> list[str]:
     return [word.removesuffix("s")[:5] for word in kept]
 
 
+def long_stems(text: str) -> set[str]:
+    return set(stems(text, shortest=4))
+
+
 def topics_of(sections: Sequence["Section"]) -> Topics:
     counts: dict[str, Counter[str]] = {}
     part, parts = "", iter(_parts([section for section in sections if section.level == 1]))
