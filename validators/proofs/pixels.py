@@ -3,6 +3,8 @@
 import io
 import warnings
 from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +14,10 @@ from PIL.PngImagePlugin import PngImageFile
 from ...base.errors import InputError
 from ...documents.deck.raster import FORMATS
 
-with suppress(ImportError):
-    import kornia_rs
-
 Pixels = NDArray[np.float32]
 MAX_PIXELS = 64_000_000
 _KEPT_PIXELS = 10_000_000
+_KORNIA = import_module("kornia_rs") if find_spec("kornia_rs") else None  # the newest Python may have no build of it
 _latest: dict[bytes, Image.Image] = {}
 
 
@@ -45,9 +45,10 @@ def decoded(data: bytes, name: str) -> Image.Image | None:
 
 def _loaded(image: Image.Image, data: bytes) -> Image.Image:
     """The commonest PNGs go to kornia, which gives the same pixels in a third of the time. Pillow judges the rest."""
-    if image.format == "PNG" and image.mode in ("RGB", "RGBA") and "transparency" not in image.info and data[24] == 8:
-        with suppress(Exception):  # also where it is not installed
-            return Image.fromarray(kornia_rs.io.decode_image_png_u8(data, image.size[::-1], image.mode.lower()))
+    common = image.format == "PNG" and data[24:26] in (b"\x08\x02", b"\x08\x06")  # 8 bits of RGB or RGBA
+    if _KORNIA and common and "transparency" not in image.info:
+        with suppress(Exception):  # it raises nothing narrower
+            return Image.fromarray(_KORNIA.io.decode_image_png_u8(data, image.size[::-1], image.mode.lower()))
     image.load()
     return image
 
