@@ -92,15 +92,17 @@ def set_pictures_apart(run: Path) -> None:
 
 
 def audits(runs: list[Path], peer: str | None) -> list[list[str]]:
-    cores, listing = len(os.sched_getaffinity(0)), runs[0].parent / "runs.txt"
-    listing.write_text("\0".join(map(str, runs)))
-    book = ["xargs", "-0", "-a", listing, "-n1", f"-P{cores}", sys.executable, peer]
+    """The book's validator takes one run, so xargs gives it the rest: in turn, and on every core."""
+    (listing := runs[0].parent / "runs.txt").write_text("\0".join(map(str, runs)))
+    commands: dict[str, list[Any]] = {
+        f"the book's, {jobs} at a time": ["xargs", "-0", "-a", listing, "-n1", f"-P{jobs}", sys.executable, peer]
+        for jobs in (1, len(os.sched_getaffinity(0)))
+        if peer
+    }
     for run in () if peer else runs:
         finish_run(run, isolate=False)
-    commands = {f"the book's, {cores} at a time": book} if peer else {}
-    return compared(
-        commands | {"slideproof audit": [*SLIDEPROOF, "audit", runs[0].parent, "--json"]}, 3, whole_tree=False
-    )
+    commands["slideproof audit"] = [*SLIDEPROOF, "audit", runs[0].parent, "--json"]
+    return compared(commands, 3, whole_tree=False)
 
 
 def main() -> None:
@@ -116,14 +118,11 @@ def main() -> None:
             commands["slideproof validate"] = [*SLIDEPROOF, "validate", run, "--json"]
             rows = compared(commands, rounds, whole_tree=True)
             print_table(f"One run, {(run / 'kimi_stream.jsonl').stat().st_size / 1e6:.1f} MB of stream", columns, rows)
-        for shared in (True, False) if RUNS else ():
-            folder = Path(scratch, f"many-{shared}")
-            runs = [make_run(folder / str(seed), source, skill, pages, 5.6e6, seed) for seed in range(RUNS)]
-            for run in () if shared else runs:
+        if runs := [make_run(Path(scratch, "many", str(n)), source, skill, pages, 5.6e6, n) for n in range(RUNS)]:
+            for run in runs:
                 set_pictures_apart(run)
-            title = f"{RUNS} different runs of 5.6 MB, {'with the same' if shared else 'each with its own'} pictures"
+            title = f"{RUNS} different runs of 5.6 MB, each with its own pictures"
             print_table(title, [*columns[:3], "peak memory, one process", columns[4]], audits(runs, peer))
-            shutil.rmtree(folder)
 
 
 if __name__ == "__main__":
