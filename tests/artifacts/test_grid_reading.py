@@ -144,9 +144,9 @@ def test_a_slide_that_was_replaced_in_a_font_of_its_own_fails(judge):
 
 
 def test_another_deck_in_chinese_fails(judge):
-    drawn = prose(range(5), words=CHINESE, joint="")
-    assert "does not say" in judge(prose(range(5, 10), words=CHINESE, joint=""), drawn)
-    assert not judge(drawn, prose(range(5), words=["口" * len(word) for word in CHINESE], joint=""))
+    drawn = prose(range(4), words=CHINESE, joint="")
+    assert "does not say" in judge(prose(range(4, 8), words=CHINESE, joint=""), drawn)
+    assert not judge(drawn, prose(range(4), words=["口" * len(word) for word in CHINESE], joint=""))
 
 
 def test_a_wider_font_may_wrap_every_line(judge):
