@@ -277,6 +277,12 @@ def test_a_caption_may_spell_out_greek_letters():
     assert caption_problem("Sigma m in the Lambda-CDM model", ["Δm in the ΛCDM model."], "", "")
 
 
+def test_a_caption_with_a_greek_letter_may_not_be_turned_round():
+    assert "turns" in caption_problem(
+        "Queues are faster than stealing", ["Stealing is faster than queues at λ."], "", ""
+    )
+
+
 def test_a_hyphen_at_the_end_of_a_line_may_be_a_real_one():
     assert not foreign_words("Loss per-pixel", "Loss perpixel")
     assert foreign_words("Loss per-image", "Loss perpixel") == ["per", "image"]

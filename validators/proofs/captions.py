@@ -29,13 +29,14 @@ def caption_problem(claimed: str, captions: list[str], printed: str, around: str
     `printed` is the text in the visual, whose abbreviations it may use. An aside may use the words `around` it.
     """
     paper = " ".join(captions)
-    if (spelt := re.sub("[Α-Ωα-ω]", _greek_name, paper)) != paper:
-        paper += f" {spelt}"
     if not content_words(paper) or claimed in captions:
         return ""
+    spelt = re.sub("[Α-Ωα-ω]", _greek_name, paper)
+    vocabulary = paper if spelt == paper else f"{paper} {spelt}"
 
     def unless_harmless(aside: re.Match[str]) -> str:
-        if not 0 < len(own := foreign_words(aside[0], paper)) <= _LONGEST_ASIDE or re.search(r"\d\.\d|\d ?%", aside[0]):
+        own = foreign_words(aside[0], vocabulary)
+        if not 0 < len(own) <= _LONGEST_ASIDE or re.search(r"\d\.\d|\d ?%", aside[0]):
             return aside[0]
         claims = set(own) & set(foreign_words(re.sub(_FRAMING, " ", aside[0]), around))
         return aside[0] if claims else " "
@@ -43,9 +44,9 @@ def caption_problem(claimed: str, captions: list[str], printed: str, around: str
     shown = set(re.findall(_ABBREVIATION, printed)) - set(re.findall(_ABBREVIATION, paper))
     text = re.sub(_ABBREVIATION, lambda word: " " if word[0] in shown else word[0], claimed)
     text = re.sub(_CITATION, " ", LABEL.sub(" ", text))
-    text = re.sub(_NEUTRAL, lambda word: " " if foreign_words(word[0], paper) else word[0], text)
+    text = re.sub(_NEUTRAL, lambda word: " " if foreign_words(word[0], vocabulary) else word[0], text)
     text = re.sub(_ASIDE, unless_harmless, text)
-    if foreign := foreign_words(text, paper):
+    if foreign := foreign_words(text, vocabulary):
         return f'its caption is not the paper\'s, which does not say "{" ".join(foreign[:6])}"'
     if len(content_words(text)) < min(2, *(len(content_words(caption)) for caption in captions)):
         return "its caption gives too little of the paper's"
