@@ -32,13 +32,13 @@ def _title(evidence: Evidence) -> str | None:
         return pin.title if pin else None
     from .paper import paper_front
 
-    return paper_front(evidence)[0]
+    return evidence.shared(paper_front)[0]
 
 
 def _authors(evidence: Evidence) -> Sequence[str]:
     from .paper import paper_front
 
-    return paper_front(evidence)[1] if evidence.protocol.paper else ()
+    return evidence.shared(paper_front)[1] if evidence.protocol.paper else ()
 
 
 def _pages(evidence: Evidence) -> Iterable[str]:

@@ -10,7 +10,7 @@ from ...documents.paper.labels import labels_in, normalise_label
 from ...documents.paper.model import Caption
 from ...documents.paper.pdf import Page
 from ...documents.paper.visuals import floats_on
-from .boxes import Box, area, grown, overlap, share, union
+from .boxes import Box, area, grown, overlap, share, touch, union
 from .drawn import DrawnPage
 from .locate import ink_box
 from .pixels import open_image
@@ -99,7 +99,7 @@ class SourcePage:
         if len(stray) > _MOST_STRAY_LINES // 2:
             return f"it shows body text and more, not just {label}"
         written = sum(area(overlap(line, box)) for line in lines) / area(box)
-        beside = any(area(overlap(grown(caption, 36), box)) and share(box, caption) < 0.5 for caption in captions)
+        beside = any(touch(grown(caption, 36), box) and share(box, caption) < 0.5 for caption in captions)
         return "" if beside and written < 0.25 else f"it is not at the caption of {label}"
 
     def _plain_captions(self, label: str) -> Iterator[Caption]:

@@ -40,7 +40,7 @@ def find_sections(
     """
     read = [parts_of(slide, title) for slide in slides]
     options: dict[str, list[tuple[int, int]]] = {section: [] for section in ("title", *NAMES)}
-    cover = find_cover(slides, title, paper, authors)
+    cover = find_cover(slides, read, title, paper, authors)
     options["title"] = [(0, cover)] if cover else []
     read = [slide for slide in read if slide.number != cover and not NOT_A_SECTION.fullmatch(fold(slide.heading))]
     divider: set[str] = set()

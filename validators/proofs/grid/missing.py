@@ -71,9 +71,8 @@ def _retried(cases: list[Case], usual: Setting, others: list[Setting], readings:
     """Those that no setting finds. Programs differ in how they shrink and wrap text, and in which font it inherits."""
     chances = [(usual._replace(tight=True), 1.0)]
     chances += [(usual._replace(scale=usual.scale * scale), scale) for scale in _SCALES]
-    chances += [
-        (other, 1) for other in (*(usual._replace(measure=share) for share in (0.94, 1.06, 0.85, 10**6)), *others)
-    ]
+    chances += [(usual._replace(measure=share), 1) for share in (0.94, 1.06, 0.85, 10**6)]
+    chances += [(other, 1) for other in others]
     for setting, scale in chances:
         _studied([case for case in cases if case[0].passage.may_be(scale)], setting, readings)
         cases = [case for case in cases if not all(readings[one.block].found for one in case)]
